@@ -1,0 +1,4 @@
+//go:generate mdatagen metadata.yaml
+
+// Package klogencodingextension decodes klog text for receivers that take an encoding, such as Kafka's.
+package klogencodingextension

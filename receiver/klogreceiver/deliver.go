@@ -1,0 +1,68 @@
+package klogreceiver
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+	"go.opentelemetry.io/collector/consumer/consumererror"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.uber.org/zap"
+
+	"github.com/klogscope/klogscope/receiver/klogreceiver/internal/metadata"
+)
+
+// shutdownPatience bounds how long, in all, a refusing pipeline delays the flush at shutdown.
+const shutdownPatience = 5 * time.Second
+
+// deliver returns when the pipeline has accepted the logs or refused them for good, or ctx is done.
+func (r *klogReceiver) deliver(ctx context.Context, logs plog.Logs) {
+	retry := r.config.Retry
+	waits := backoff.ExponentialBackOff{
+		InitialInterval: retry.InitialInterval, MaxInterval: retry.MaxInterval,
+		Multiplier: retry.Multiplier, RandomizationFactor: retry.RandomizationFactor,
+	}
+	for began := r.now(); ; {
+		err := r.consume(ctx, logs)
+		if err == nil {
+			return
+		}
+		if partial, ok := errors.AsType[consumererror.Logs](err); ok {
+			logs = partial.Data()
+		}
+		expired := !retry.Enabled || retry.MaxElapsedTime > 0 && r.now().Sub(began) > retry.MaxElapsedTime
+		if ctx.Err() == nil && (consumererror.IsPermanent(err) || expired) {
+			r.drop(ctx, logs, err)
+			return
+		}
+		select {
+		case <-time.After(waits.NextBackOff()):
+			r.telemetry.ReceiverKlogRetries.Add(ctx, 1)
+		case <-ctx.Done():
+			if r.abandoned.Store(true); r.config.Storage == nil {
+				r.drop(ctx, logs, err)
+			}
+			return
+		}
+	}
+}
+
+func (r *klogReceiver) consume(ctx context.Context, logs plog.Logs) error {
+	count := logs.LogRecordCount()
+	if r.next.Capabilities().MutatesData { // a retry must not send what a failed attempt left behind
+		original := logs
+		logs = plog.NewLogs()
+		original.CopyTo(logs)
+	}
+	ctx = r.obs.StartLogsOp(ctx)
+	err := r.next.ConsumeLogs(ctx, logs)
+	r.obs.EndLogsOp(ctx, metadata.Type.String(), count, err)
+	return err
+}
+
+func (r *klogReceiver) drop(ctx context.Context, logs plog.Logs, err error) {
+	count := logs.LogRecordCount()
+	r.telemetry.ReceiverKlogDroppedRecords.Add(context.WithoutCancel(ctx), int64(count))
+	r.settings.Logger.Error("The pipeline refused records, and they were dropped.", zap.Int("records", count), zap.Error(err))
+}
