@@ -38,3 +38,5 @@ $(TOOLS)/golangci-lint: PACKAGE := github.com/golangci/golangci-lint/v2/cmd/gola
 $(TOOLS)/%: internal/tools/go.mod
 	cd internal/tools && GOOS= GOARCH= go build -o $@ $(PACKAGE)
 	@touch $@
+
+-include mk/*.mk
