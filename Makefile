@@ -17,6 +17,7 @@ collector: collector-source
 collector-source: $(TOOLS)/builder
 	@mkdir -p build
 	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml --skip-compilation
+	grep -v '^//go:build' cmd/otelcol-klog/heap.go >build/otelcol-klog/heap.go
 
 demo: build
 	@go run ./internal/demo

@@ -1,4 +1,5 @@
 dist:
+  module: github.com/klogscope/klogscope/build/otelcol-klog
   name: otelcol-klog
   description: OpenTelemetry Collector with the klogscope components
   output_path: ./build/otelcol-klog

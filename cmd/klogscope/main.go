@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/klogscope/klogscope/internal/heap"
 	"github.com/klogscope/klogscope/internal/record"
 	"github.com/klogscope/klogscope/internal/version"
 )
@@ -27,11 +27,7 @@ const (
 var errFindings = errors.New("findings at or above --fail-on")
 
 func main() {
-	// The live heap is a few megabytes, so the default would collect far more often than it needs to.
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(160 << 20)
-	}
+	heap.SetFloor()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -5,34 +5,34 @@ import (
 	"strings"
 )
 
-// A literal of minIndexed bytes has a four-byte gram at each of stride consecutive offsets, so a
-// search that looks at every stride-th gram of a text cannot step over it.
+// A literal of minIndexed bytes has a gram at each of stride consecutive offsets, so a search that
+// looks at every stride-th gram of a text cannot step over it. Six bytes are enough to make a chance
+// match rare.
 const (
-	gramSize   = 4
-	stride     = 8
+	gramSize   = 6
+	stride     = 6
 	minIndexed = gramSize + stride - 1
-	tableBits  = 13
 )
 
-// literals finds which of many strings occur in a text, in one pass that skips most of it.
+// literals finds which of many strings occur in a text, in one pass that compares almost nothing.
 type literals struct {
-	all     []string
-	table   [1 << tableBits]uint16 // by a gram's hash: its bucket, or 0
-	buckets [][]gram
-	short   []int // literals too short for the table
+	all    []string
+	filter [1 << 10]uint64 // a bit for the hash of each gram
+	grams  map[uint64][]place
+	short  []int // literals too short to index
 }
 
-type gram struct {
-	bytes           uint32
-	literal, offset int
-}
+type place struct{ literal, offset int }
 
-func gramAt(text string, at int) uint32 {
+func gramAt(text string, at int) uint64 {
 	b := text[at : at+gramSize]
-	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
+	return uint64(uint32(b[0])|uint32(b[1])<<8|uint32(b[2])<<16|uint32(b[3])<<24) | uint64(uint16(b[4])|uint16(b[5])<<8)<<32
 }
 
-func slot(bytes uint32) uint32 { return bytes * 0x9E3779B1 >> (32 - tableBits) }
+func bitOf(gram uint64) (word, mask uint64) {
+	hash := gram * 0x9E3779B97F4A7C15 >> 48
+	return hash >> 6, 1 << (hash & 63)
+}
 
 func (l *literals) add(literal string) {
 	id := len(l.all)
@@ -41,31 +41,27 @@ func (l *literals) add(literal string) {
 		l.short = append(l.short, id)
 		return
 	}
-	if l.buckets == nil {
-		l.buckets = make([][]gram, 1)
+	if l.grams == nil {
+		l.grams = map[uint64][]place{}
 	}
 	for offset := range stride {
-		bytes := gramAt(literal, offset)
-		if l.table[slot(bytes)] == 0 {
-			l.table[slot(bytes)] = uint16(len(l.buckets))
-			l.buckets = append(l.buckets, nil)
-		}
-		bucket := &l.buckets[l.table[slot(bytes)]]
-		*bucket = append(*bucket, gram{bytes, id, offset})
+		gram := gramAt(literal, offset)
+		word, mask := bitOf(gram)
+		l.filter[word] |= mask
+		l.grams[gram] = append(l.grams[gram], place{id, offset})
 	}
 }
 
 // find adds to found the ids, in the order of add, of the literals in text that it lacks.
 func (l *literals) find(text string, found []int) []int {
 	for at := 0; at+gramSize <= len(text); at += stride {
-		bytes := gramAt(text, at)
-		bucket := l.table[slot(bytes)]
-		if bucket == 0 {
+		gram := gramAt(text, at)
+		if word, mask := bitOf(gram); l.filter[word]&mask == 0 {
 			continue
 		}
-		for _, g := range l.buckets[bucket] {
-			if g.bytes == bytes && g.offset <= at && strings.HasPrefix(text[at-g.offset:], l.all[g.literal]) && !slices.Contains(found, g.literal) {
-				found = append(found, g.literal)
+		for _, p := range l.grams[gram] {
+			if p.offset <= at && strings.HasPrefix(text[at-p.offset:], l.all[p.literal]) && !slices.Contains(found, p.literal) {
+				found = append(found, p.literal)
 			}
 		}
 	}

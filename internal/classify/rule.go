@@ -147,6 +147,9 @@ func (r *Rule) describe(subject string, captures, pairs record.Attrs, attrs *rec
 // expand returns the first template in which every $name has a capture or a pair.
 func expand(templates []string, captures, pairs record.Attrs) string {
 	for _, template := range templates {
+		if name, ok := strings.CutPrefix(template, "$"); ok && captures.Str(name) != "" {
+			return captures.Str(name) // the common case, without an allocation
+		}
 		complete := true
 		text := os.Expand(template, func(name string) string {
 			value := cmp.Or(captures.Str(name), pairs.Str(name))

@@ -148,7 +148,12 @@ func (as Attrs) Str(key string) string {
 }
 
 // Add appends an attribute.
-func (as *Attrs) Add(key string, value Value) { *as = append(*as, Attr{key, value}) }
+func (as *Attrs) Add(key string, value Value) {
+	// Filling it in place is measurably faster than building it first and copying it.
+	*as = append(*as, Attr{})
+	attr := &(*as)[len(*as)-1]
+	attr.Key, attr.Value.Type, attr.Value.Str, attr.Value.bits = key, value.Type, value.Str, value.bits
+}
 
 // AddStr appends a string attribute unless it is empty.
 func (as *Attrs) AddStr(key, value string) {

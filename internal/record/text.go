@@ -29,6 +29,13 @@ func IsControl(r rune) bool {
 
 // Printable returns text as one line with no control character.
 func Printable(text string) string {
+	plain := 0
+	for plain < len(text) && text[plain] >= ' ' && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t' || r == '\r':

@@ -60,11 +60,14 @@ func outlivesRestart(key string) bool {
 
 // find returns the series to add to, which past MaxSeries is the metric's overflow series.
 func (o *observation) find(instrument int, values labels) *series {
-	for i, value := range values {
-		values[i] = record.Printable(limits.Prefix(value, limits.MaxLabel))
-	}
 	all, key := o.series[instrument], seriesKey{resource: o.id, labels: values}
 	s := all[key]
+	if s == nil {
+		for i, value := range values {
+			key.labels[i] = record.Printable(limits.Prefix(value, limits.MaxLabel))
+		}
+		s = all[key]
+	}
 	if s == nil && len(all) >= o.MaxSeries {
 		o.Stats.Overflow++
 		key = seriesKey{overflow: true}

@@ -27,8 +27,9 @@ func Fields(text string) iter.Seq2[string, string] {
 			order = oldRequestKeys
 		}
 		for text != "" {
-			key, rest, ok := strings.Cut(text, ":")
-			if !ok || !isKey(key) {
+			key := text[:keyLength(text)]
+			rest, ok := strings.CutPrefix(text[len(key):], ":")
+			if !ok || key == "" {
 				return
 			}
 			end := valueEnd(key, rest, order)
@@ -42,7 +43,7 @@ func Fields(text string) iter.Seq2[string, string] {
 
 // Field returns the value of one key, or "".
 func Field(text, key string) string {
-	if strings.Contains(text, key) {
+	if strings.HasPrefix(text, key) || lastKey(text, key) >= 0 {
 		for k, value := range Fields(text) {
 			if k == key {
 				return value
@@ -56,8 +57,8 @@ func valueEnd(key, text string, order []string) int {
 	if key == "err" || key == "error" {
 		return len(text) // an error is free text, and always last
 	}
-	if at := slices.Index(order, key); at >= 0 && (key == "accept" || key == "user-agent") {
-		return clientValueEnd(text, order[at+1:], key == order[0])
+	if order != nil && (key == "accept" || key == "user-agent") {
+		return clientValueEnd(text, order[slices.Index(order, key)+1:], key == order[0])
 	}
 	for at := 0; ; at++ {
 		comma := strings.IndexByte(text[at:], ',')
@@ -65,7 +66,7 @@ func valueEnd(key, text string, order []string) int {
 			return len(text)
 		}
 		at += comma
-		if next, _, ok := strings.Cut(text[at+1:min(len(text), at+maxKey)], ":"); ok && isKey(next) {
+		if n := keyLength(text[at+1:]); n > 0 && strings.HasPrefix(text[at+1+n:], ":") {
 			return at
 		}
 	}
@@ -75,24 +76,41 @@ func valueEnd(key, text string, order []string) int {
 // The first field alone can be followed by another that the client chose, which is left out of the search.
 func clientValueEnd(text string, later []string, first bool) int {
 	searched := text
-	if agent := strings.LastIndex(text, ",user-agent:"); first && agent >= 0 {
-		searched = text[:agent]
+	if first {
+		if agent := lastKey(text, "user-agent"); agent >= 0 {
+			searched = text[:agent]
+		}
 	}
 	for _, key := range later {
-		if at := strings.LastIndex(searched, ","+key+":"); at >= 0 {
+		if at := lastKey(searched, key); at >= 0 {
 			return at
 		}
 	}
 	return len(searched)
 }
 
-const maxKey = 40
-
-func isKey(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c-'0' > 9 && c != '-' && c != '_' && c != '.') {
-			return false
+// lastKey returns the position of the last ",key:" in text, or -1. It searches forwards, which is the fast way.
+func lastKey(text, key string) int {
+	last := -1
+	for at := 0; ; {
+		found := strings.Index(text[at:], key)
+		if found < 0 {
+			return last
+		}
+		if at += found + len(key); at > len(key) && text[at-len(key)-1] == ',' && strings.HasPrefix(text[at:], ":") {
+			last = at - len(key) - 1
 		}
 	}
-	return text != "" && len(text) < maxKey
+}
+
+// keyLength returns how much of the start of text could be a key.
+func keyLength(text string) int {
+	const longest = 40
+	n := 0
+	for ; n < len(text) && n < longest; n++ {
+		if c := text[n]; (c|0x20 < 'a' || c|0x20 > 'z') && (n == 0 || c-'0' > 9 && c != '-' && c != '_' && c != '.') {
+			break
+		}
+	}
+	return n
 }

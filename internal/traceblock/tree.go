@@ -109,7 +109,7 @@ func (t *Tree) addOldStep(line string) {
 	}
 	span := Span{Name: name, Step: true, Start: max(end-length, 0), End: end, clock: -1}
 	if colon := strings.IndexByte(name, ':'); colon > 0 {
-		if space := strings.LastIndexByte(name[:colon], ' '); space > 0 && isKey(name[space+1:colon]) && !strings.HasPrefix(name[colon:], ": ") {
+		if space := strings.LastIndexByte(name[:colon], ' '); space > 0 && keyLength(name[space+1:]) == colon-space-1 && !strings.HasPrefix(name[colon:], ": ") {
 			span.Name, span.Fields = name[:space], name[space+1:]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/attrs"
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -75,36 +76,33 @@ func (r *klogReceiver) emit(ctx context.Context, tokens [][]byte, attributes map
 		id = rand.Text()
 		attributes[fileIDKey] = id
 	}
-	f, text, offset := r.file(path), join(tokens), offsets[0]
-	end := offset + int64(len(text))
+	f, pieces, offset := r.file(path), asStrings(tokens), offsets[0]
+	end := offsets[len(tokens)]
+	r.turns.waiting.Add(offset - end)
 	switch {
 	case id != f.ID:
-		r.switchFile(ctx, f, id, text, offset)
+		r.switchFile(ctx, f, id, pieces[0], offset)
+	case f.resumed && end <= f.Offset:
+		return nil
 	case f.resumed && offset < f.Offset:
-		if end <= f.Offset {
-			return nil
-		}
-		text = text[f.Offset-offset:]
+		pieces = []string{strings.Join(pieces, "")[f.Offset-offset:]}
 	}
 	f.Offset, f.resumed = end, false
-	r.read(ctx, f, text)
+	r.read(ctx, f, pieces...)
 	if r.now().Sub(r.lastPoll) > r.config.PollInterval+turn {
 		r.turns.end(f)
 	}
 	return nil
 }
 
-func join(tokens [][]byte) string {
-	size := 0
-	for _, token := range tokens {
-		size += len(token)
+// asStrings takes the tokens over without a copy. fileconsumer's decoder allocates each one and
+// never touches it again, which file_log relies on too, and a test pins.
+func asStrings(tokens [][]byte) []string {
+	pieces := make([]string, len(tokens))
+	for i, token := range tokens {
+		pieces[i] = unsafe.String(unsafe.SliceData(token), len(token))
 	}
-	var text strings.Builder
-	text.Grow(size)
-	for _, token := range tokens {
-		text.Write(token)
-	}
-	return text.String()
+	return pieces
 }
 
 // switchFile is called with the first text of a file that has taken the path.
@@ -128,9 +126,11 @@ func (r *klogReceiver) lastWritten(f *file) time.Time {
 }
 
 // read gives text to the file's stream and delivers the records that it completes.
-func (r *klogReceiver) read(ctx context.Context, f *file, text string) {
+func (r *klogReceiver) read(ctx context.Context, f *file, pieces ...string) {
 	f.stream.NotAfter(r.lastWritten(f))
-	f.stream.Write(text)
+	for _, text := range pieces {
+		f.stream.Write(text)
+	}
 	if r.heldBytes.Load() > limits.MaxOpenBytes && f.held.Bytes > limits.MaxBody {
 		f.stream.Shed()
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,8 +20,9 @@ import (
 	"github.com/klogscope/klogscope/receiver/klogreceiver/internal/metadata"
 )
 
-// maxBatches bounds the batches being built or delivered at once, and so the memory for them.
-const maxBatches = 8
+// maxBatches bounds the batches being built or delivered at once. It leaves half the cores to the
+// exporters, since outrunning them would only fill their queues.
+func maxBatches() int { return min(max(runtime.GOMAXPROCS(0)/2, 1), 4) }
 
 // klogReceiver is driven by fileconsumer: emit for each piece of a file, concurrently for different
 // files, and then afterPoll with no emit running.
@@ -67,7 +69,7 @@ func newReceiver(set receiver.Settings, config *Config, next consumer.Logs) (*kl
 	}
 	return &klogReceiver{
 		settings: set, config: config, options: options, next: next, obs: obs, telemetry: telemetry, now: time.Now,
-		batches: make(chan struct{}, maxBatches), files: map[string]*file{},
+		batches: make(chan struct{}, maxBatches()), files: map[string]*file{},
 		parsing: selfmetrics.Parsing{
 			Records: telemetry.ReceiverKlogRecords, NotUnderstood: telemetry.ReceiverKlogNotUnderstood,
 			Cuts: telemetry.ReceiverKlogCuts, InvalidText: telemetry.ReceiverKlogInvalidText, Logger: set.Logger,
