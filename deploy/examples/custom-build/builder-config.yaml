@@ -35,3 +35,4 @@ extensions:
 providers:
   - gomod: go.opentelemetry.io/collector/confmap/provider/envprovider v1.71.0
   - gomod: go.opentelemetry.io/collector/confmap/provider/fileprovider v1.71.0
+  - gomod: go.opentelemetry.io/collector/confmap/provider/yamlprovider v1.71.0
