@@ -17,6 +17,7 @@ func TestFileLogRecipeGivesTheReceiversRecords(t *testing.T) {
 	t.Parallel()
 	for name := range everyCapture(t) {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			fromReceiver, fromProcessor := startSink(t), startSink(t)
 			agent := newPod(t, kustomize(t, "base"), "DaemonSet")
 			openCapture(t, name).writePodLogs(t, agent.root, controlPlane...)

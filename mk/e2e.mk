@@ -5,7 +5,7 @@ E2E_FLAGS ?=
 # Named for the pinned versions, so that a change to them builds afresh.
 E2E_BIN := $(E2E_CACHE)/backends-$(firstword $(shell cat /dev/null $(sort $(wildcard e2e/backends/*/go.mod)) | cksum))
 E2E_BACKENDS := $(addprefix $(E2E_BIN)/,jaeger victoria-logs prometheus promtool)
-E2E_TEST = cd e2e && BACKEND_BIN=$(E2E_BIN) go test -count=1 -timeout=30m $(E2E_FLAGS)
+E2E_TEST = cd e2e && BACKEND_BIN=$(E2E_BIN) go test -count=1 -parallel=4 -timeout=30m $(E2E_FLAGS)
 
 .PHONY: e2e e2e-cluster e2e-backends lint-e2e
 

@@ -17,7 +17,6 @@ receivers:
         max_unmatched_batch_size: 1 # other programs' lines stay apart
         max_batch_size: 0
         max_log_size: 16MiB # a goroutine dump follows one header
-        force_flush_period: 2s
 
 processors:
   klog:

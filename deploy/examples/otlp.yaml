@@ -9,6 +9,7 @@ processors:
   klog:
     join:
       enabled: true # the sender's batches end anywhere, within a Trace block too
+      timeout: 5s # longer than the sender waits between them
 
 exporters:
   otlp_http:
