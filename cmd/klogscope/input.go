@@ -52,6 +52,7 @@ func (in *input) open(cmd *cobra.Command, args []string) error {
 	if in.logs, in.problems = source.Find(args); len(in.logs) == 0 {
 		return errors.Join(in.problems...)
 	}
+	in.reader.Survey(in.logs)
 	return nil
 }
 

@@ -1,6 +1,9 @@
 package clock
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	day = 24 * time.Hour
@@ -127,6 +130,12 @@ func follow(s *Stamp, previous int64) int64 {
 	return latest(s, yearOf(previous), previous+int64(365*day-behind))
 }
 
+// Near reports whether a stamp with no year could lie within two days of a wall time.
+func (s *Stamp) Near(wall int64) bool {
+	const near = int64(2 * day)
+	return s.Dated() && latest(s, yearOf(wall), wall+near) >= wall-near
+}
+
 func yearOf(wall int64) int { return time.Unix(0, wall).UTC().Year() }
 
 func (c *Calendar) offset(wall int64, own, envelope *Stamp) time.Duration {
@@ -150,5 +159,9 @@ func (c *Calendar) offset(wall int64, own, envelope *Stamp) time.Duration {
 // ZoneOf returns the zone offset that explains a difference between two clocks to within skew.
 func ZoneOf(difference, skew time.Duration) (time.Duration, bool) {
 	offset := difference.Round(15 * time.Minute)
-	return offset, (difference-offset).Abs() <= skew && offset.Abs() <= 14*time.Hour
+	exists := offset%time.Hour == 0 && offset.Abs() <= 14*time.Hour || slices.Contains(oddZones, offset.Hours())
+	return offset, exists && (difference-offset).Abs() <= skew
 }
+
+// oddZones are the offsets in use that are not whole hours.
+var oddZones = []float64{-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75}

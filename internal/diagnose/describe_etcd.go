@@ -48,8 +48,8 @@ func (a *Analyzer) describeSlowEtcd(g *group, f *Finding) bool {
 
 func (a *Analyzer) describeEtcdErrors(g *group, f *Finding) bool {
 	f.warnIf(g.count > 1 && g.causes.count("too_large") < g.count)
-	f.Title = fmt.Sprintf("etcd failed %s%s: %s", times(g.count), g.when(), strings.TrimPrefix(sayCause(g.causes.top()), "etcd "))
-	f.Summary = fmt.Sprintf("The errors (%s) surfaced in %s of %s.%s", g.causes.breakdown(sayCause), g.details.breakdown(asIs), g.components.list(), g.ending())
+	f.Title = fmt.Sprintf("etcd failed %s%s: %s", times(g.count), g.when(), g.causes.breakdown(sayOfEtcd))
+	f.Summary = fmt.Sprintf("%s saw it in %s.%s", g.components.list(), g.details.breakdown(asIs), g.ending())
 	f.Next = checkEtcd
 	if g.causes.count("etcd_no_space") > 0 {
 		f.Severity = Critical
@@ -62,6 +62,8 @@ func (a *Analyzer) describeEtcdErrors(g *group, f *Finding) bool {
 	}
 	return true
 }
+
+func sayOfEtcd(cause string) string { return strings.TrimPrefix(sayCause(cause), "etcd ") }
 
 func (*Analyzer) describeLeaderChanges(g *group, f *Finding) bool {
 	elections := int64(len(g.periods)) // every member logs each one

@@ -56,8 +56,8 @@ func (*Analyzer) describeThrottling(g *group, f *Finding) bool {
 
 func (*Analyzer) describeForbidden(g *group, f *Finding) bool {
 	f.warnIf(g.persistent() || g.count >= 3 && g.ongoing())
-	f.Title = fmt.Sprintf("RBAC refused %s %s", g.name, times(g.count))
-	f.Summary = fmt.Sprintf("%s could not %s%s.%s", g.components.list(), g.details.list(), g.when(), g.ending())
+	f.Title = fmt.Sprintf("RBAC refused %s %s: it may not %s", g.components.list(), times(g.count), g.details.list())
+	f.Summary = fmt.Sprintf("The user %s was refused%s.%s", g.name, g.when(), g.ending())
 	f.Next = "Check the user's roles and bindings with kubectl auth can-i --as."
 	return true
 }
@@ -128,8 +128,8 @@ func (a *Analyzer) describeRepeated(g *group, f *Finding) bool {
 	for i, e := range g.evidence {
 		texts[i] = e.Text
 	}
-	f.Title = fmt.Sprintf("%s logged one error %s: %s", g.components.list(), times(g.count), commonStart(texts))
-	f.Summary = fmt.Sprintf("It came from %s%s.%s The first reads “%s”.", g.name, g.when(), g.ending(), limits.Shorten(texts[0], 2*limits.MaxLabel))
+	f.Title = fmt.Sprintf("One error came %s in %s: %s", times(g.count), g.components.list(), commonStart(texts))
+	f.Summary = fmt.Sprintf("%s logged it%s.%s The first reads “%s”.", g.name, g.when(), g.ending(), limits.Shorten(texts[0], 2*limits.MaxLabel))
 	f.Next = "Read the code at that call site, and the lines before the first occurrence."
 	f.warnIf(!a.blameEtcd(g, f, stall) && (g.count >= 2*repeated || g.count >= 3 && g.ongoing()))
 	return true

@@ -24,15 +24,15 @@ func checkWebhook(g *group) string {
 }
 
 func (*Analyzer) describeWebhook(g *group, f *Finding) bool {
-	cause := sayCause(g.causes.top())
+	cause := g.causes.breakdown(sayCause)
 	if g.detail == "closed" {
 		f.Severity = Critical
 		f.Title = fmt.Sprintf("Webhook %s failed closed and rejected %s: %s", g.name, counted(g.count, "request"), cause)
-		f.Summary = fmt.Sprintf("%s failed%s (%s), and the webhook's policy is to reject.", counted(g.count, "call"), g.when(), g.causes.breakdown(sayCause))
+		f.Summary = fmt.Sprintf("%s from %s failed%s, and the webhook's policy is to reject.", counted(g.count, "call"), g.components.list(), g.when())
 	} else {
 		f.warnIf(g.count > 1)
 		f.Title = fmt.Sprintf("Webhook %s failed open %s: %s", g.name, times(g.count), cause)
-		f.Summary = fmt.Sprintf("%s failed%s (%s), and the requests went ahead without the webhook.", counted(g.count, "call"), g.when(), g.causes.breakdown(sayCause))
+		f.Summary = fmt.Sprintf("%s from %s failed%s, and the requests went ahead without the webhook.", counted(g.count, "call"), g.components.list(), g.when())
 	}
 	if g.slowest != nil {
 		f.Summary += fmt.Sprintf(" It likely explains why %s took %s.", g.slowest.request, lasting(g.slowest.total))

@@ -35,6 +35,13 @@ func (s *Source) observeEvent(seen *sighting) {
 		seen.start = max(seen.end-int64(seen.duration), 0)
 		a.noteEtcdCall(seen, "etcd", attrs.Str(record.KeyResource)).causes.add(cmp.Or(attrs.Str(record.KeyEtcdOperation), "raft"), 1)
 	case record.EventK8sEvent:
+		// An Event is often all that a client's log shows of the apiserver's health.
+		text := seen.Body + attrs.Str("message") + attrs.Str("note")
+		if quoted := classify.Cause(text); strings.HasPrefix(quoted, "etcd_") {
+			a.noteEtcdError(seen, quoted, seen.Event)
+		} else if strings.Contains(text, failedCheck) {
+			a.noteEtcdError(seen, causeFailedCheck, seen.Event)
+		}
 		if attrs.Str(record.KeyK8sEventType) == "Warning" {
 			a.note(key{kind: seen.Event}, seen).details.add(attrs.Str(record.KeyK8sEventReason), 1)
 		}
@@ -82,15 +89,25 @@ func deniedAccess(r *record.Record) string {
 	return strings.TrimSpace(verb + " " + resource)
 }
 
+const (
+	failedCheck      = "[-]etcd failed"
+	causeFailedCheck = "failed_health_check"
+)
+
 func (a *Analyzer) noteEtcdError(seen *sighting, cause, via string) {
 	g := a.note(key{kind: record.EventEtcdError}, seen)
+	if cause == classify.OtherCause && strings.Contains(seen.Body, failedCheck) {
+		cause = causeFailedCheck
+	}
 	g.causes.add(cause, 1)
 	switch {
 	case via == record.EventLeaseError || via == record.EventLeaseLost:
 		g.details.add("lease updates", 1)
 	case via == KindSlowTrace:
 		g.details.add("slow requests", 1)
-	case strings.Contains(seen.Body, "[-]etcd"):
+	case strings.HasPrefix(seen.Body, "Server rejected event"), strings.HasPrefix(seen.Body, "Unable to write event"):
+		g.details.add("writes of Events", 1)
+	case cause == causeFailedCheck || strings.Contains(seen.Body, failedCheck):
 		g.details.add("health checks", 1)
 	case strings.HasPrefix(seen.Body, "retrying of unary invoker"):
 		g.details.add("etcd client retries", 1)

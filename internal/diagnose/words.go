@@ -19,8 +19,11 @@ func counted(n int64, noun string) string {
 }
 
 func times(n int64) string {
-	if n == 1 {
+	switch n {
+	case 1:
 		return "once"
+	case 2:
+		return "twice"
 	}
 	return counted(n, "time")
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ const zoneSearch = 1 << 20
 type LookAhead struct {
 	stream    *Stream
 	found     clock.Evidence
+	first     clock.Stamp
 	leapDay   int64
 	sinceYear int
 }
@@ -58,6 +60,9 @@ func (l *LookAhead) observe(entry *assemble.Entry) {
 		trace, _ = traceblock.ParseHead(message)
 	}
 	s.date(entry, &trace)
+	if !l.first.Dated() && h.Time.Year == 0 {
+		l.first = h.Time
+	}
 	c := &s.calendar
 	switch {
 	case l.found.Date != 0:
@@ -73,13 +78,34 @@ func (l *LookAhead) observe(entry *assemble.Entry) {
 	}
 }
 
-// Prime gives what was found to the stream that will read the log.
-func (l *LookAhead) Prime(s *Stream) {
+// Finish returns what was found.
+func (l *LookAhead) Finish() Dating {
 	l.stream.Flush()
 	l.stream.assembler.Drain(l.observe)
-	s.calendar.Evidence = l.found
 	if l.found.Date == 0 && l.leapDay != 0 {
 		// The year is still a guess, but only a leap year will do.
-		s.calendar.Wall, s.calendar.Guessed = l.leapDay-int64(183*24*time.Hour), true
+		l.found.Wall, l.found.Guessed = l.leapDay-int64(183*24*time.Hour), true
+	}
+	return Dating{l.found, l.first}
+}
+
+// Dating is what a LookAhead found.
+type Dating struct {
+	evidence clock.Evidence
+	first    clock.Stamp // of the first line that lacks a year
+}
+
+// Borrow takes the year, and the zone, that a log lacks from another that plainly covers the same
+// days. Without that, the components of one incident could end up years apart.
+func (d *Dating) Borrow(other *Dating) {
+	if other.evidence.Date == 0 || !d.first.Near(other.evidence.Date) {
+		return
+	}
+	d.evidence.Date = cmp.Or(d.evidence.Date, other.evidence.Date)
+	if !d.evidence.Zoned {
+		d.evidence.Offset, d.evidence.Zoned = other.evidence.Offset, other.evidence.Zoned
 	}
 }
+
+// Prime tells a new stream what was found further down its log.
+func (s *Stream) Prime(d Dating) { s.calendar.Evidence = d.evidence }

@@ -30,7 +30,8 @@ func (s *Stream) emitParts(use func(*record.Record)) {
 	}
 	b.Severity = series.Severity
 	for rest, index := b.Body, 0; index == 0 || rest != ""; index++ {
-		b.Body, rest = cutPart(rest, b.isDump)
+		text := rest
+		b.Body, rest = cutPart(text, b.isDump)
 		series.Count++
 		limit := b.limit
 		if rest != "" {
@@ -47,10 +48,7 @@ func (s *Stream) emitParts(use func(*record.Record)) {
 		}
 		use(&b.Record)
 		b.Attrs, b.Event = b.Attrs[:b.common], ""
-		b.Line += strings.Count(b.Body, "\n") + 1
-		for strings.HasPrefix(rest, "\n") && b.isDump {
-			rest, b.Line = rest[1:], b.Line+1
-		}
+		b.Line += strings.Count(text[:len(text)-len(rest)], "\n")
 	}
 }
 

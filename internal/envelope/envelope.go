@@ -4,6 +4,7 @@ package envelope
 
 import (
 	"strings"
+	"unicode/utf8"
 	"unique"
 
 	"github.com/klogscope/klogscope/internal/clock"
@@ -63,7 +64,7 @@ type Unwrapper struct {
 	table     table
 	section   Source // named by the last "==> name <==" heading
 	last      Line   // the envelope of the line before, if it had a prefix or was cut
-	margin    int    // the length of that prefix
+	margin    int    // the width of that prefix
 	loneTime  Line   // a line holding only a time, which log viewers put above each record
 }
 
@@ -127,6 +128,9 @@ func (u *Unwrapper) unwrap(line *Line) {
 		line.Time, u.loneTime = u.loneTime.Time, Line{}
 	}
 	u.releaseLoneTime()
+	if text := line.Text; len(text) > 2 && text[0] == ' ' && text[2] >= utf8.RuneSelf && PrefixLength(text[1:]) > 0 {
+		line.Text = text[1:] // East Asian locales pad the month's number
+	}
 	margin := u.margin
 	u.margin = 0
 	switch text := line.Text; {
@@ -135,7 +139,7 @@ func (u *Unwrapper) unwrap(line *Line) {
 	case text == "":
 	case isPlainKlog(text):
 		line.Text = undouble(text)
-	case text[0] == '{' && cutJournalJSON(line), header.Starts(text), u.table.cutRow(line):
+	case text[0] == '{' && cutJournalJSON(line), u.prefixes.startsBareRecord(text), u.table.cutRow(line):
 	case u.startSection(line):
 	case margin > 0 && continuesEntry(text):
 		line.Writer, line.Time, u.margin = u.last.Writer, u.last.Time, margin
@@ -143,7 +147,7 @@ func (u *Unwrapper) unwrap(line *Line) {
 			line.Text = text[margin:] // journalctl indents a message's later lines past the prefix
 		}
 	case u.prefixes.cut(line, margin == 0 && u.next.InRecord()):
-		u.margin, u.last = len(text)-len(line.Text), *line
+		u.margin, u.last = utf8.RuneCountInString(text[:len(text)-len(line.Text)]), *line
 		line.Text = undouble(unescapeSyslog(line))
 	case u.holdLoneTime(line):
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klogscope/klogscope/internal/header"
 	"github.com/klogscope/klogscope/internal/limits"
 )
 
@@ -41,6 +42,18 @@ func (p *prefixes) cut(line *Line, inBareRecord bool) bool {
 	}
 	*line = unwrapped
 	return true
+}
+
+// startsBareRecord reports whether text starts with a header. A prefix of a time and a level looks
+// just like some loggers' headers, so where one has been learned, it is believed first.
+func (p *prefixes) startsBareRecord(text string) bool {
+	var h header.Header
+	if !header.Parse(text, &h) || h.Format != header.Console && h.Format != header.GoLog {
+		return h.Format != header.Text
+	}
+	var storage [maxFields]field
+	known, _, rest := p.match(text, storage[:0])
+	return known == nil || len(skipBlanks(rest)) > len(text)-h.Length
 }
 
 func (p *prefixes) match(text string, storage []field) (*shape, []field, string) {
@@ -102,6 +115,9 @@ func describe(line *Line, fields []field) {
 			} else if strings.Trim(f.text, "[] .0123456789") != "" { // a tag of digits is a clock or a counter
 				labels = append(labels, strings.Trim(f.text, "[]"))
 			}
+		case classFile:
+			name, _, _ := strings.Cut(f.text, ":")
+			source = SourceOfPath(sourceText(name))
 		case classCell:
 			labels = append(labels, f.text)
 		}

@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klogscope/klogscope/internal/clock"
@@ -29,6 +30,7 @@ const (
 	classNumber        // 1207
 	classLevel         // INFO
 	className          // kube-apiserver-node-a
+	classFile          // logs/etcd.log: as grep prints it, with no space after
 	classCell          // any text up to a tab
 )
 
@@ -55,12 +57,20 @@ func startsRecord(text string) bool {
 
 // scanField reads the field at the start of text.
 func scanField(text string) field {
-	if stamp, n := scanTime(text); n > 0 {
+	if stamp, n := scanTime(text); n > 0 && !isPlainKlog(text) {
 		return field{classTime, text[:n], stamp}
 	}
 	end := strings.IndexAny(text, " \t")
 	if end < 0 {
 		end = len(text)
+	}
+	if seconds, _, fractional := strings.Cut(text[:end], "."); fractional && len(seconds) == len("1700000000") {
+		if count, err := strconv.ParseFloat(text[:end], 64); err == nil && clock.Digits(seconds) > 0 {
+			return field{classTime, text[:end], clock.Epoch(count)}
+		}
+	}
+	if n := fileLength(text[:end]); n > 0 {
+		return field{class: classFile, text: text[:n]}
 	}
 	if closing := strings.IndexByte(text[:min(len(text), maxPrefix)], ']'); end > 0 && text[0] == '[' && closing > 0 {
 		if closing+1 == len(text) || text[closing+1] == ' ' || text[closing+1] == '\t' {
@@ -68,6 +78,18 @@ func scanField(text string) field {
 		}
 	}
 	return field{class: classOf(text[:end]), text: text[:end]}
+}
+
+// fileLength returns the length of "etcd.log:" or "etcd.log:12:" at the start of word, or 0.
+func fileLength(word string) int {
+	name, rest, ok := strings.Cut(word, ":")
+	if !ok || !strings.Contains(name, ".log") && !strings.HasSuffix(name, ".txt") || !isName(name) {
+		return 0
+	}
+	if number, _, ok := strings.Cut(rest, ":"); ok && clock.Digits(number) >= 0 {
+		return len(name) + len(number) + 2
+	}
+	return len(name) + 1
 }
 
 func classOf(word string) class {
@@ -144,7 +166,7 @@ func discover(text string, known int, unanchored bool) (shape, int) {
 		if cell, ok := scanCell(rest); ok && f.class != classTime && onlyCells(fields) {
 			f = cell
 		}
-		if f.class == classOther {
+		if f.class == classOther || f.class == classProgram && slices.ContainsFunc(fields, func(f field) bool { return f.class == classProgram }) {
 			break
 		}
 		fields = append(fields, f)
@@ -177,6 +199,9 @@ func onlyCells(fields []field) bool {
 
 // isGap tells a tool's separator from the indentation of a line that quotes a record.
 func isGap(gap string, fields []field) bool {
+	if fields[len(fields)-1].class == classFile {
+		return gap == ""
+	}
 	return len(gap) == 1 || gap != "" && !isEvident(fields) || strings.Trim(gap, "\t") == "" && gap != ""
 }
 
@@ -193,7 +218,7 @@ func plausible(fields []field) bool {
 				return false // only syslog's "host program:" is a field; "stderr:" introduces a quote
 			}
 			technical = true
-		case classTag, classProgram, classBar:
+		case classTag, classProgram, classBar, classFile:
 			marked, technical = true, true
 		case classTime, classNumber:
 			marked = true

@@ -27,6 +27,7 @@ func (s Source) Within(stream Source) Source {
 	stream.Service = cmp.Or(s.Service, stream.Service)
 	stream.Host = cmp.Or(s.Host, stream.Host)
 	stream.Label = cmp.Or(s.Label, stream.Label)
+	stream.PID = s.PID
 	return stream
 }
 

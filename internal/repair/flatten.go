@@ -111,6 +111,9 @@ func (s *splitter) try(at int) int {
 		header.Parse(rest[n:], &h)
 		s.cuts = append(s.cuts, at)
 		s.begin(at+n, &h)
+		if s.repeatedPrefix(rest[n:]) > 0 {
+			return n - 1 // the line was empty, so its prefix ends in the space before the next
+		}
 		return n + h.Length
 	}
 	if id, _, ok := traceblock.ID(rest); ok && (id == s.traceID || s.traceID != "" && !s.quoted) {
@@ -161,7 +164,7 @@ func (s *splitter) inEnvelope() bool {
 
 var (
 	flatHeader   = regexp.MustCompile(`(?:^| +)(goroutine \d+ (?:\w+=\S+ )*\[[^\]]+\]:) +`)
-	flatLocation = regexp.MustCompile(`[ \t]+((?:\[email protected\]|\S)+\.(?:go|s):\d+(?: \+0x[0-9a-f]+)?(?: fp=\S+ sp=\S+ pc=\S+)?)(?: +|$)`)
+	flatLocation = regexp.MustCompile(`(?m)[ \t]+((?:\[email protected\]|\S)+\.(?:go|s):\d+(?: \+0x[0-9a-f]+)?(?: fp=\S+ sp=\S+ pc=\S+)?)(?: +|$)`)
 	flatOpener   = regexp.MustCompile(`([^a]|\wa) +((?:panic|fatal error|SIGQUIT): |\[signal |PC=0x)`)
 )
 

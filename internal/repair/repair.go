@@ -143,6 +143,8 @@ func (r *Repairer) isMargin(margin, inner string) bool {
 		return envelope.Recognises(inner)
 	case header.ParseKlog(inner, &h):
 		return !isOlder(timeOfYear(&h), r.Latest) // a message can only quote what came before it
+	case header.Parse(inner, &h) && h.Format == header.JSON:
+		return strings.Contains(inner, `"caller":`)
 	}
 	return strings.HasPrefix(inner, "Trace[") || strings.HasPrefix(margin, ">") && envelope.Recognises(inner)
 }

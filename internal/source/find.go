@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klogscope/klogscope/internal/engine"
 	"github.com/klogscope/klogscope/internal/envelope"
 )
 
@@ -22,6 +23,8 @@ type Log struct {
 	Files []string
 	// Found is set for a log that was not named but lay in a folder, and may be no log at all.
 	Found bool
+
+	dating *engine.Dating // set by Survey
 }
 
 // IsStdin reports whether the log is standard input.

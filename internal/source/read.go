@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/klogscope/klogscope/internal/engine"
 	"github.com/klogscope/klogscope/internal/envelope"
-	"github.com/klogscope/klogscope/internal/limits"
 	"github.com/klogscope/klogscope/internal/record"
 )
 
@@ -88,11 +88,9 @@ func (r *reading) readFile(ctx context.Context, index int) error {
 		defer file.Close()
 		raw = file
 	}
-	var again *io.SectionReader // a second view, which only a regular file has
-	if file, ok := raw.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			again, notAfter = io.NewSectionReader(file, 0, info.Size()), info.ModTime()
-		}
+	file, info := regular(raw)
+	if file != nil {
+		notAfter = info.ModTime()
 	}
 	text, isText, err := decode(counting{raw, &r.Bytes})
 	if err != nil {
@@ -102,19 +100,28 @@ func (r *reading) readFile(ctx context.Context, index int) error {
 		return ErrBinary
 	}
 	r.stream.NotAfter(notAfter)
-	ahead := engine.NewLookAhead(r.Options, notAfter)
-	next := fileChunks(text)
-	if again == nil {
+	next, dating := fileChunks(text), r.log.dating
+	if file == nil {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
-		next = lookAheadInPipe(ahead, pipeChunks(text, ctx.Done()))
-	} else if index == 0 {
-		lookAheadInFile(ahead, again)
+		next, dating = r.dateByPipe(pipeChunks(text, ctx.Done()), notAfter)
+	} else if dating == nil && index == 0 {
+		dating = r.dateByFile(file, info)
 	}
 	if index == 0 {
-		ahead.Prime(r.stream)
+		r.stream.Prime(*dating)
 	}
 	return r.pump(ctx, next, index == len(r.log.Files)-1)
+}
+
+// regular returns the file behind a reader, if it is one that can be read twice.
+func regular(raw io.Reader) (*os.File, fs.FileInfo) {
+	if file, ok := raw.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file, info
+		}
+	}
+	return nil, nil
 }
 
 func (r *reading) pump(ctx context.Context, next func() chunk, isLast bool) error {
@@ -139,35 +146,4 @@ func (r *reading) drain(paused bool) error {
 		return SinkError{err}
 	}
 	return nil
-}
-
-func lookAheadInFile(ahead *engine.LookAhead, raw io.Reader) {
-	text, _, err := decode(raw)
-	if err != nil {
-		return // the real reading reports it
-	}
-	next := fileChunks(io.LimitReader(text, limits.MaxLookAhead))
-	for c := next(); ahead.Write(c.text) && c.err == nil; {
-		c = next()
-	}
-}
-
-// lookAheadInPipe reads ahead for no longer than a pause, and returns a function that gives all chunks from the start.
-func lookAheadInPipe(ahead *engine.LookAhead, next func() chunk) func() chunk {
-	var held []chunk
-	for size, began := 0, time.Now(); size < limits.MaxPipeLookAhead && time.Since(began) < 2*pause; {
-		c := next()
-		held, size = append(held, c), size+len(c.text)
-		if !ahead.Write(c.text) || c.err != nil || c.isPause() {
-			break
-		}
-	}
-	return func() chunk {
-		if len(held) == 0 {
-			return next()
-		}
-		c := held[0]
-		held[0], held = chunk{}, held[1:]
-		return c
-	}
 }
