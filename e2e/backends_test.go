@@ -34,9 +34,18 @@ func TestDaemonSetFeedsRealBackends(t *testing.T) {
 		}}, rows)
 	})
 	t.Run("an exemplar leads to its trace", func(t *testing.T) {
-		ids := b.exemplarTraceIDs(t, "klog_etcd_slow_operation_duration_seconds_bucket")
-		require.NotEmpty(t, ids)
-		assert.Len(t, b.traces(t, "/"+ids[0]), 1)
+		// Prometheus refuses an exemplar from the future, so this block is dated by this machine's clock.
+		now := time.Now().UTC()
+		began := now.Add(-900 * time.Millisecond).Format("02-Jan-2006 15:04:05.000")
+		appendFile(t, podLog(agent.root, "kube-system", "metrics-server-0", "metrics-server"), criText([]logLine{
+			klogLine(now, "trace.go:236", `Trace[7]: "List(recursive=true) etcd3" key:/pods (`+began+") (total time: 900ms):"),
+			{now, "Trace[7]: [900ms] [900ms] END"},
+		}))
+		eventually(t, func(c *assert.CollectT) {
+			ids := b.exemplarTraceIDs(c, `klog_etcd_slow_operation_duration_seconds_bucket{job="metrics-server"}`)
+			require.Len(c, ids, 1)
+			assert.Len(c, b.traces(c, "/"+ids[0]), 1)
+		})
 	})
 	t.Run("the incident's alerts fire, and no others", func(t *testing.T) {
 		want := []string{"KlogEtcdCallsOverFiveSeconds", "KlogLeadershipLost", "KlogLeaseErrors", "KlogWebhookFailingClosed", "KlogWebhookFailingOpen"}
