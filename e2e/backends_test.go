@@ -74,8 +74,9 @@ func TestSendShiftsACaptureToNow(t *testing.T) {
 	for _, component := range controlPlane {
 		input = append(input, incident.path(t, component))
 	}
-	for signal, endpoint := range map[string]string{"logs": "LOGS_ENDPOINT", "traces": "TRACES_ENDPOINT", "metrics": "METRICS_ENDPOINT"} {
-		send := exec.Command(cliProgram(t), append([]string{"send", "--shift-to-now", "--signals", signal, "--endpoint", b.endpoints()[endpoint]}, input...)...)
+	endpoints := map[string]string{"logs": b.victoriaLogs + "/insert/opentelemetry", "traces": b.jaegerOTLP, "metrics": b.prometheus + "/api/v1/otlp"}
+	for signal, endpoint := range endpoints {
+		send := exec.Command(cliProgram(t), append([]string{"send", "--shift-to-now", "--signals", signal, "--endpoint", endpoint}, input...)...)
 		send.Env = []string{}
 		run(t, send)
 	}

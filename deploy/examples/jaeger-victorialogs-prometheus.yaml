@@ -15,6 +15,8 @@ exporters:
       block_on_overflow: true
   otlp_http/jaeger:
     endpoint: ${env:JAEGER_OTLP_URL:-http://localhost:4318}
+    sending_queue:
+      block_on_overflow: true
   otlp_http/prometheus: # started with --web.enable-otlp-receiver
     endpoint: ${env:PROMETHEUS_URL:-http://localhost:9090}/api/v1/otlp
     sending_queue:
@@ -31,3 +33,6 @@ service:
     metrics:
       receivers: [klog_signals]
       exporters: [otlp_http/prometheus]
+  telemetry:
+    metrics:
+      level: none # a Jaeger on the same machine takes port 8888

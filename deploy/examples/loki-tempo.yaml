@@ -20,6 +20,8 @@ exporters:
         max_size: 2097152 # well under Loki's burst limit of 6 MB
   otlp_http/tempo:
     endpoint: ${env:TEMPO_OTLP_URL:-http://localhost:4318}
+    sending_queue:
+      block_on_overflow: true
 
 service:
   pipelines:

@@ -14,6 +14,13 @@ processors:
 exporters:
   otlp_http:
     endpoint: ${env:OTLP_URL}
+    sending_queue:
+      block_on_overflow: true # by default a full queue refuses logs, and most receivers then drop them
+      sizer: items
+      queue_size: 50000
+      batch:
+        min_size: 500
+        max_size: 2000
 
 service:
   pipelines:
