@@ -72,7 +72,7 @@ func (r *reportCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (r *reportCommand) screen(cmd *cobra.Command) render.Screen {
-	screen := render.Screen{Width: render.DefaultWidth, Height: render.DefaultHeight}
+	screen := render.Screen{Width: render.DefaultWidth, Height: render.DefaultHeight, More: "add --all, or -o report.html"}
 	if stdout, _ := cmd.OutOrStdout().(*os.File); isTerminal(stdout) {
 		screen.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		if width, height, err := term.GetSize(int(stdout.Fd())); err == nil && width > 0 && height > 0 {

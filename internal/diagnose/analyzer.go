@@ -87,7 +87,7 @@ func (s *Source) Observe(r *record.Record, file string) {
 		return
 	}
 	s.count(r, file)
-	if uid == "" {
+	if !r.Notable() {
 		return
 	}
 	seen := sighting{Record: r, source: s, file: keep(file, limits.MaxCapture), start: r.Time, end: r.Time}

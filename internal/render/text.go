@@ -20,6 +20,8 @@ type Screen struct {
 	Width  int
 	Height int // 0 for every finding in full
 	Colour bool
+	// More says how to see what did not fit.
+	More string
 }
 
 const indent = "    "
@@ -63,9 +65,9 @@ func text(report *diagnose.Report, screen Screen) string {
 	}
 	lines = append(lines, notes...)
 	if more := len(report.Findings) - listed; more > 0 {
-		lines = append(lines, screen.paint("2", fmt.Sprintf("%s not shown: add --all, or -o report.html.", plural(more, "more finding"))))
+		lines = append(lines, screen.paint("2", fmt.Sprintf("For %s, %s.", plural(more, "more finding"), screen.More)))
 	} else if detailed < listed {
-		lines = append(lines, screen.paint("2", "For every detail, add --all, or -o report.html."))
+		lines = append(lines, screen.paint("2", "For every detail, "+screen.More+"."))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

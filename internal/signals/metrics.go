@@ -53,14 +53,16 @@ func (m *Metrics) Observe(logs plog.Logs, now, oldest pcommon.Timestamp) {
 func (o *observation) observeAll(logs plog.LogRecordSlice, writer uint64, oldest pcommon.Timestamp) {
 	var bySeverity [plog.SeverityNumberFatal4 + 1]int64
 	for _, log := range logs.All() {
-		uid := otlplog.Str(log.Attributes(), record.KeyUID)
+		uid, event, kind := marksOf(log)
 		switch {
 		case log.Timestamp() != 0 && log.Timestamp() < oldest:
 			o.Stats.TooOld++
 		case !o.IDs.Seen(writer, uid):
 			bySeverity[min(max(log.SeverityNumber(), 0), plog.SeverityNumberFatal4)]++
-			if uid != "" {
-				o.observeNotable(log)
+			if event != "" {
+				o.observeEvent(log.Attributes(), event)
+			} else if kind == record.KindTrace {
+				o.observeTrace(log)
 			}
 		}
 	}
@@ -71,16 +73,23 @@ func (o *observation) observeAll(logs plog.LogRecordSlice, writer uint64, oldest
 	}
 }
 
-func (o *observation) observeNotable(log plog.LogRecord) {
-	attrs := log.Attributes()
-	get := func(key string) string { return otlplog.Str(attrs, key) }
-	event := get(record.KeyEvent)
-	if event == "" {
-		if get(record.KeyKind) == record.KindTrace {
-			o.observeTrace(log)
+// marksOf reads, in one pass, the attributes that most records lack.
+func marksOf(log plog.LogRecord) (uid, event, kind string) {
+	for key, value := range log.Attributes().All() {
+		switch key {
+		case record.KeyUID:
+			uid = value.Str()
+		case record.KeyEvent:
+			event = value.Str()
+		case record.KeyKind:
+			kind = value.Str()
 		}
-		return
 	}
+	return uid, event, kind
+}
+
+func (o *observation) observeEvent(attrs pcommon.Map, event string) {
+	get := func(key string) string { return otlplog.Str(attrs, key) }
 	cause := get(record.KeyErrorType)
 	o.find(events, labels{event, cause}).count++
 	duration, timed := attrs.Get(record.KeyDuration)

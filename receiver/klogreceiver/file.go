@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -127,26 +128,36 @@ func (r *klogReceiver) lastWritten(f *file) time.Time {
 
 // read gives text to the file's stream and delivers the records that it completes.
 func (r *klogReceiver) read(ctx context.Context, f *file, pieces ...string) {
+	// Converting after every few pieces finds their text still in the processor's cache.
+	const warmPieces = 4
 	f.stream.NotAfter(r.lastWritten(f))
-	for _, text := range pieces {
-		f.stream.Write(text)
+	batch := r.newBatch()
+	for few := range slices.Chunk(pieces, warmPieces) {
+		for _, text := range few {
+			f.stream.Write(text)
+		}
+		r.convert(f, batch)
 	}
 	if r.heldBytes.Load() > limits.MaxOpenBytes && f.held.Bytes > limits.MaxBody {
 		f.stream.Shed()
 	}
-	r.drain(ctx, f)
+	r.finish(ctx, f, batch)
 	f.lastData, f.missing = r.now(), false
 }
 
 func (r *klogReceiver) flush(ctx context.Context, f *file) {
 	if f.held.Records > 0 {
 		f.stream.Flush()
-		r.drain(ctx, f)
+		r.finish(ctx, f, r.newBatch())
 	}
 }
 
-func (r *klogReceiver) drain(ctx context.Context, f *file) {
-	batch := otlplog.Batch{Observed: pcommon.NewTimestampFromTime(r.now()), Resource: r.config.Resource}
+func (r *klogReceiver) newBatch() *otlplog.Batch {
+	return &otlplog.Batch{Observed: pcommon.NewTimestampFromTime(r.now()), Resource: r.config.Resource}
+}
+
+// convert adds the stream's finished records to the batch.
+func (r *klogReceiver) convert(f *file, batch *otlplog.Batch) {
 	path := record.Clean(f.path)
 	f.stream.Drain(func(rec *record.Record) {
 		notable := rec.Notable()
@@ -161,6 +172,11 @@ func (r *klogReceiver) drain(ctx context.Context, f *file) {
 		}
 		batch.Add(rec)
 	})
+}
+
+// finish completes the batch and delivers it.
+func (r *klogReceiver) finish(ctx context.Context, f *file, batch *otlplog.Batch) {
+	r.convert(f, batch)
 	f.saved = nil
 	r.setHeld(ctx, f, f.stream.Held())
 	r.parsing.Report(ctx, f.stream)
