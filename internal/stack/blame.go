@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -34,7 +35,7 @@ func (f Frame) String() string {
 // ShortName returns the function without the directories of its package.
 func (f Frame) ShortName() string {
 	path, _, _ := strings.Cut(f.Function, "[")
-	return f.Function[strings.LastIndexByte(path, '/')+1:]
+	return cmp.Or(f.Function[strings.LastIndexByte(path, '/')+1:], f.Function)
 }
 
 func (f Frame) in(packages []string) bool {

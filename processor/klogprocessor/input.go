@@ -58,6 +58,11 @@ func textOf(log plog.LogRecord) (text, field string, ok bool) {
 	}
 }
 
+// isParsed recognises a record that a klog component, or some other parser, has been through already.
+func isParsed(log plog.LogRecord) bool {
+	return otlplog.Str(log.Attributes(), record.KeyKind) != "" || otlplog.Str(log.Attributes(), record.KeyCodeFile) != ""
+}
+
 // envelopeOf returns what the receiver before us learned about the line.
 func envelopeOf(log plog.LogRecord) engine.Envelope {
 	var from engine.Envelope

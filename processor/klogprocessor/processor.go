@@ -50,7 +50,7 @@ func (p *klogProcessor) feed(resource pcommon.Resource, scope plog.ScopeLogs, re
 	var fed []*stream
 	for index, log := range scope.LogRecords().All() {
 		text, field, ok := textOf(log)
-		if !ok || otlplog.Str(log.Attributes(), record.KeyKind) != "" {
+		if !ok || isParsed(log) {
 			continue
 		}
 		id := streamID{resourceID, p.keyOf(log)}

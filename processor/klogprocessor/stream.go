@@ -69,7 +69,8 @@ func (s *stream) settle() {
 			s.inputs[at].accept(r)
 			return
 		}
-		for last := r.Line + strings.Count(r.Body, "\n"); at < len(s.inputs) && s.inputs[at].line <= last; at++ {
+		last := r.Line + strings.Count(r.Body, "\n")
+		for ; at < len(s.inputs) && (s.inputs[at].line <= last || strings.TrimSpace(s.inputs[at].text) == ""); at++ {
 			s.inputs[at].fate = max(s.inputs[at].fate, untouched)
 		}
 	})

@@ -23,7 +23,7 @@ func (r *klogReceiver) deliver(ctx context.Context, logs plog.Logs) {
 		InitialInterval: retry.InitialInterval, MaxInterval: retry.MaxInterval,
 		Multiplier: retry.Multiplier, RandomizationFactor: retry.RandomizationFactor,
 	}
-	for began := r.now(); ; {
+	for began, attempt := r.now(), 0; ; attempt++ {
 		err := r.consume(ctx, logs)
 		if err == nil {
 			return
@@ -35,6 +35,9 @@ func (r *klogReceiver) deliver(ctx context.Context, logs plog.Logs) {
 		if ctx.Err() == nil && (consumererror.IsPermanent(err) || expired) {
 			r.drop(ctx, logs, err)
 			return
+		}
+		if attempt == 0 && ctx.Err() == nil {
+			r.settings.Logger.Warn("The pipeline refused a batch. Reading waits until it is accepted.", zap.Error(err))
 		}
 		select {
 		case <-time.After(waits.NextBackOff()):

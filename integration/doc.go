@@ -1,0 +1,2 @@
+// Package integration tests the built programs, which `make test` builds first.
+package integration
