@@ -138,7 +138,7 @@ func (l *lane) acceptsInMessage(text string, pasted bool) bool {
 		return isIndented(text) && !strings.HasPrefix(strings.TrimLeft(text, " "), "--- ")
 	case l.Lines == 0 && l.entry.Header.Format == header.Klog && endsWithPair(message):
 		return false
-	case pasted && l.Blanks > 0 && (isSentence(text) || l.Dump && !stack.Continues(text)):
+	case pasted && (isMarkup(text) || l.Blanks > 0 && (isSentence(text) || l.Dump && !stack.Continues(text))):
 		return false
 	}
 	if strings.HasSuffix(text, "=<") {
@@ -172,6 +172,12 @@ func endsWithPair(message string) bool {
 	last := message[strings.LastIndexByte(message, '=')+1:]
 	return strings.HasSuffix(message, `"`) && !strings.HasSuffix(message, `:"`) ||
 		last != "" && strings.IndexFunc(last, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) < 0
+}
+
+// isMarkup recognises the headings and closing tags of an issue template.
+func isMarkup(text string) bool {
+	return strings.HasPrefix(text, "### ") || text == "</details>" || text == "</pre>" ||
+		strings.HasPrefix(text, "**") && strings.Count(text, "**") == 2 && strings.Count(text, "*") == 4
 }
 
 // isSentence tells what a person wrote under a log from what a program prints.

@@ -125,8 +125,8 @@ func (b *builder) addOrigin() {
 	}
 }
 
-// cellsPair holds the other cells of a CSV row.
-const cellsPair = "csv.cells"
+// cellsPair holds the other fields of an exported row.
+const cellsPair = "export.fields"
 
 func (s *Stream) describeTrace(trace *traceblock.Head) {
 	b := &s.builder

@@ -105,8 +105,18 @@ var wrappers = map[string]func(string) string{
 	"viewer":            prefixed("2026-03-01 02:07:NN.123\t"),
 	"viewer with level": prefixed("2026-03-01T10:07:NN.123Z INFO "),
 	"grep":              prefixed("logs/kube-apiserver.log:"),
-	"csv":               eachLine(func(_ int, line string) string { return quoteCSV(line) }),
-	"csv columns":       eachLine(func(_ int, line string) string { return "1772359650000," + quoteCSV(line) }),
+	"grep -n":           prefixed("1NN:"),
+	"line numbers":      prefixed("1NN\t"),
+	"kail":              prefixed("shop/web-0[app]: "),
+	"talos":             prefixed("192.0.2.1: "),
+	"rancher":           prefixed("Sun, Mar 1 2026 2:07:NN am\t"),
+	"rfc 3164":          prefixed("<30>Mar  1 10:07:NN node-a kubelet[1]: "),
+	"rfc 5424":          prefixed("<30>1 2026-03-01T10:07:NNZ node-a kubelet 1 - - "),
+	"json export": eachLine(func(_ int, line string) string {
+		return `{"textPayload":` + quoteJSON(line) + `,"timestamp":"2026-03-01T10:07:30Z"}`
+	}),
+	"csv":         eachLine(func(_ int, line string) string { return quoteCSV(line) }),
+	"csv columns": eachLine(func(_ int, line string) string { return "1772359650000," + quoteCSV(line) }),
 }
 
 var damages = map[string]func(string) string{
@@ -163,6 +173,7 @@ func TestLosingWhitespaceChangesNoMeaning(t *testing.T) {
 		"newlines to spaces":     func(log string) string { return strings.ReplaceAll(log, "\n", " ") },
 		"tabs to spaces":         func(log string) string { return strings.ReplaceAll(log, "\t", "        ") },
 		"indentation lost":       eachLine(func(_ int, line string) string { return strings.TrimSpace(line) }),
+		"trailing spaces":        func(log string) string { return strings.ReplaceAll(log, "\n", "  \n") },
 		"double-spaced":          func(log string) string { return strings.ReplaceAll(log, "\n", "\n\n") },
 		"flattened journal":      func(log string) string { return flatten(wrappers["journal"](log)) },
 		"flattened inside fence": func(log string) string { return "``` " + flatten(log) + " ```" },

@@ -43,7 +43,7 @@ type Line struct {
 	Text   string
 	Number int
 	Time   clock.Stamp
-	Cells  string // the other cells of a CSV row
+	Cells  string // the other fields of an exported row
 	Cut    bool   // the line reached limits.MaxLine and goes on in the writer's next one
 }
 
@@ -139,7 +139,7 @@ func (u *Unwrapper) unwrap(line *Line) {
 	case text == "":
 	case isPlainKlog(text):
 		line.Text = undouble(text)
-	case text[0] == '{' && cutJournalJSON(line), u.prefixes.startsBareRecord(text), u.table.cutRow(line):
+	case text[0] == '{' && (cutJournalJSON(line) || u.table.cutObject(line)), u.prefixes.startsBareRecord(text), u.table.cutRow(line):
 	case u.startSection(line):
 	case margin > 0 && continuesEntry(text):
 		line.Writer, line.Time, u.margin = u.last.Writer, u.last.Time, margin

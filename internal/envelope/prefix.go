@@ -116,16 +116,18 @@ func describe(line *Line, fields []field) {
 				labels = append(labels, strings.Trim(f.text, "[]"))
 			}
 		case classFile:
-			name, _, _ := strings.Cut(f.text, ":")
-			source = SourceOfPath(sourceText(name))
-		case classCell:
+			if name, _, _ := strings.Cut(f.text, ":"); strings.Contains(name, ".") {
+				source = SourceOfPath(sourceText(name))
+			}
+		case classCell, classToken:
 			labels = append(labels, f.text)
 		}
 	}
+	isPod := source.Pod == "" && !slices.ContainsFunc(names, func(name string) bool { return name != strings.ToLower(name) || strings.Contains(name, "/") })
 	switch {
-	case len(names) == 2 && source.Pod == "":
+	case len(names) == 2 && isPod:
 		source.Pod, source.Container = names[0], names[1]
-	case len(names) == 3 && source.Pod == "":
+	case len(names) == 3 && isPod:
 		source.Namespace, source.Pod, source.Container = names[0], names[1], names[2]
 	default:
 		labels = append(labels, names...)

@@ -31,6 +31,7 @@ const (
 	classLevel         // INFO
 	className          // kube-apiserver-node-a
 	classFile          // logs/etcd.log: as grep prints it, with no space after
+	classToken         // any other word that prose would not have, such as ns/pod[app]:
 	classCell          // any text up to a tab
 )
 
@@ -80,9 +81,12 @@ func scanField(text string) field {
 	return field{class: classOf(text[:end]), text: text[:end]}
 }
 
-// fileLength returns the length of "etcd.log:" or "etcd.log:12:" at the start of word, or 0.
+// fileLength returns the length of grep's "etcd.log:", "etcd.log:12:" or "12:" at the start of word, or 0.
 func fileLength(word string) int {
 	name, rest, ok := strings.Cut(word, ":")
+	if ok && clock.Digits(name) >= 0 && (rest == "" || rest[0]-'0' > 9) {
+		return len(name) + 1
+	}
 	if !ok || !strings.Contains(name, ".log") && !strings.HasSuffix(name, ".txt") || !isName(name) {
 		return 0
 	}
@@ -102,16 +106,23 @@ func classOf(word string) class {
 		return classNumber
 	case header.Level(word) != 0:
 		return classLevel
-	case !isName(name):
+	case name == "Trace" || strings.ContainsAny(word, "\"'`={},$%#"):
 		return classOther
-	case labelled && numbered && name != "Trace" && clock.Digits(strings.TrimSuffix(pid, "]")) >= 0:
+	case labelled && numbered && isName(name) && clock.Digits(strings.TrimSuffix(pid, "]")) >= 0:
 		return classProgram
-	case numbered:
-		return classOther
-	case labelled:
+	case labelled && !numbered && isName(name):
 		return classLabel
+	case isName(word):
+		return className
+	case strings.ContainsAny(program, "/[]<>:"):
+		return classToken
 	}
-	return className
+	return classOther
+}
+
+// isTechnical tells a pod's or a host's name from a word.
+func isTechnical(name string) bool {
+	return strings.ContainsAny(name, "-_./0123456789") && !strings.HasSuffix(name, ".")
 }
 
 func isName(word string) bool {
@@ -163,7 +174,7 @@ func discover(text string, known int, unanchored bool) (shape, int) {
 	evident, evidentEnd := 0, 0
 	for len(fields) < maxFields && len(text)-len(rest) < maxPrefix && rest != "" {
 		f := scanField(rest)
-		if cell, ok := scanCell(rest); ok && f.class != classTime && onlyCells(fields) {
+		if cell, ok := scanCell(rest); ok && f.class != classTime && f.class != classNumber && onlyCells(fields) {
 			f = cell
 		}
 		if f.class == classOther || f.class == classProgram && slices.ContainsFunc(fields, func(f field) bool { return f.class == classProgram }) {
@@ -210,12 +221,13 @@ func plausible(fields []field) bool {
 	names, technical, marked := 0, false, false
 	for i, f := range fields {
 		switch f.class {
-		case className:
+		case className, classToken:
 			names++
-			technical = technical || strings.ContainsAny(f.text, "-_./0123456789") && !strings.HasSuffix(f.text, ".")
+			technical = technical || f.class == classToken || isTechnical(f.text)
 		case classLabel:
-			if i < 2 || fields[i-1].class != className || fields[i-2].class != classTime {
-				return false // only syslog's "host program:" is a field; "stderr:" introduces a quote
+			// "stderr:" introduces a quote, unless it is syslog's program after a time and a host.
+			if !isTechnical(f.text) && (i < 2 || fields[i-1].class != className || fields[i-2].class != classTime) {
+				return false
 			}
 			technical = true
 		case classTag, classProgram, classBar, classFile:
@@ -237,7 +249,8 @@ func isEvident(fields []field) bool {
 	last := fields[len(fields)-1]
 	switch last.class {
 	case classProgram, classLabel:
-		return len(fields) <= 3 && fields[0].class == classTime && plausible(fields) && (last.class == classProgram || fields[0].time.Day != 0)
+		return len(fields) <= 3 && fields[0].class == classTime && plausible(fields) &&
+			(last.class == classProgram || len(fields) == 3 && fields[0].time.Day != 0)
 	case classBar:
 		return len(fields) == 2 && fields[0].class == className && strings.ContainsAny(fields[0].text, "-_")
 	case classTag:
@@ -256,5 +269,7 @@ func (s *shape) closed() bool {
 
 // bare reports whether any line of prose could match the shape.
 func (s *shape) bare() bool {
-	return !slices.ContainsFunc(s.classes, func(c class) bool { return c != className && c != classCell && c != classLevel })
+	return !slices.ContainsFunc(s.classes, func(c class) bool {
+		return c != className && c != classToken && c != classLabel && c != classCell && c != classLevel
+	})
 }

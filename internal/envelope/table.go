@@ -3,10 +3,13 @@ package envelope
 import (
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/klogscope/klogscope/internal/clock"
+	"github.com/klogscope/klogscope/internal/header"
 )
 
-// table reads CSV exports. encoding/csv does not fit: rows come one line at a time, mixed with
+// table reads the exports of log stores, as CSV or JSON lines. encoding/csv does not fit: rows come one line at a time, mixed with
 // lines that are not CSV, and stores quote only the rows that need it.
 type table struct {
 	Seen      bool        `json:"seen,omitempty"`
@@ -14,6 +17,7 @@ type table struct {
 	Delimiter byte        `json:"delimiter,omitempty"`
 	InCell    bool        `json:"in_cell,omitempty"` // a quoted cell goes on in the next line
 	Time      clock.Stamp `json:"time,omitzero"`     // of that cell's row
+	Member    string      `json:"member,omitempty"`  // that holds the line in a JSON export
 }
 
 const maxColumns = 32
@@ -53,6 +57,28 @@ func (t *table) cutDelimited(line *Line, delimiter byte) bool {
 		others, rest = noteCell(cell, &stamp, others), after[1:]
 	}
 	return false
+}
+
+// cutObject unwraps a JSON object that has a record in one of its members, or has the member in which an earlier one did.
+func (t *table) cutObject(line *Line) bool {
+	if strings.Contains(line.Text, `"msg":`) || !strings.HasSuffix(line.Text, "}") {
+		return false
+	}
+	var text gjson.Result
+	var stamp clock.Stamp
+	var others []string
+	gjson.Parse(line.Text).ForEach(func(key, value gjson.Result) bool {
+		if !text.Exists() && value.Type == gjson.String && (key.Str == t.Member && key.Str != "" || header.Starts(value.Str)) {
+			text, t.Member = value, strings.Clone(key.Str)
+		} else if len(noteCell(value.String(), &stamp, nil)) > 0 {
+			others = append(others, key.Raw+":"+value.Raw)
+		}
+		return true
+	})
+	if text.Exists() {
+		line.Text, line.Time, line.Cells = strings.TrimSuffix(text.Str, "\n"), stamp, strings.Join(others, ",")
+	}
+	return text.Exists()
 }
 
 // noteCell takes the row's time from the first cell that holds one, and keeps any other.

@@ -43,7 +43,7 @@ func scanTime(text string) (clock.Stamp, int) {
 	if strings.IndexByte(text, ':') < 0 {
 		return clock.Stamp{}, 0
 	}
-	at := len(text) - len(strings.TrimPrefix(text, "["))
+	at := len(text) - len(strings.TrimPrefix(cutPriority(text), "["))
 	var date dateReader
 	for range maxDateWords {
 		if stamp, n := clock.ScanDateTime(text[at:]); n > 0 && !date.named {
@@ -67,6 +67,16 @@ func scanTime(text string) (clock.Stamp, int) {
 	return clock.Stamp{}, 0
 }
 
+// cutPriority takes off the "<30>" or "<30>1 " with which syslog travels.
+func cutPriority(text string) string {
+	if text[0] == '<' {
+		if priority, rest, ok := strings.Cut(text[1:], ">"); ok && clock.Digits(priority) >= 0 {
+			return strings.TrimPrefix(rest, "1 ")
+		}
+	}
+	return text
+}
+
 // scanLooseClock also reads a one-digit hour.
 func scanLooseClock(text string) (time.Duration, int) {
 	if len(text) > 1 && text[1] == ':' {
@@ -82,8 +92,8 @@ func endTime(text string, at int, stamp clock.Stamp) (clock.Stamp, int) {
 		word, _, _ := strings.Cut(text[at+1:], " ")
 		word, _, _ = strings.Cut(strings.TrimSuffix(word, "]"), "\t")
 		switch {
-		case word == "AM" || word == "PM":
-			if stamp.Clock %= 12 * time.Hour; word == "PM" {
+		case strings.EqualFold(word, "AM") || strings.EqualFold(word, "PM"):
+			if stamp.Clock %= 12 * time.Hour; strings.EqualFold(word, "PM") {
 				stamp.Clock += 12 * time.Hour
 			}
 		case word == "UTC" || word == "GMT":

@@ -68,8 +68,8 @@ func parseOther(line string, h *Header) bool {
 	case first == '{':
 		h.Format = JSON
 		return isJSON(line)
-	case first >= '1' && first <= '9':
-		return parseConsole(line, h) || parseCapnslog(line, h) || parseGoLog(line, h)
+	case first >= '0' && first <= '9':
+		return parseConsole(line, h) || parseCapnslog(line, h) || parseGoLog(line, h) || parseCutKlog(line, h)
 	case strings.HasPrefix(line, "time=") && strings.Contains(line, " level="),
 		strings.HasPrefix(line, "level=") && strings.Contains(line, " msg="):
 		h.Format = Logrus

@@ -12,8 +12,9 @@ const klogLine = "E0822 14:43:02.785017       1 controller.go:146] message"
 var formats = map[string]Format{
 	klogLine:                         Klog,
 	"I0229 00:00:00.000000 7 ???:1]": Klog,
-	"I0230 00:00:00.000000 7 a.go:1] no such day":       Text,
-	"I0301 24:00:00.000000 7 a.go:1] no such hour":      Text,
+	"I0230 00:00:00.000000 7 a.go:1] no such day":  Text,
+	"I0301 24:00:00.000000 7 a.go:1] no such hour": Text,
+	klogLine[1:]:                                        Klog,
 	"I0306 16:50:53.125] a CI prefix":                   Text,
 	"  a_test.go:1: I0102 15:04:05.000000] message":     KTesting,
 	`{"ts":1,"msg":"message"}`:                          JSON,

@@ -41,6 +41,15 @@ func ParseKlog(line string, h *Header) bool {
 	return true
 }
 
+// parseCutKlog reads a header whose first letter a selection missed.
+func parseCutKlog(line string, h *Header) bool {
+	if line[4] != ' ' || !ParseKlog("I"+line[:min(len(line), 2*maxCaller)], h) {
+		return false
+	}
+	h.Severity, h.Length = record.NoSeverity, h.Length-1
+	return true
+}
+
 // scanKlogTime reads "E0822 14:43:02.785017" and returns the bytes used, or 0.
 func scanKlogTime(line string, h *Header) int {
 	if len(line) < 15 || line[5] != ' ' {

@@ -151,8 +151,8 @@ func (r *Repairer) isMargin(margin, inner string) bool {
 
 // pass hands on one repaired line, and notes what later guesses need to know of it.
 func (r *Repairer) pass(line *envelope.Line) {
-	if strings.HasSuffix(line.Text, "=<") {
-		r.InValue = true
+	if trimmed := strings.TrimRight(line.Text, " "); strings.HasSuffix(trimmed, "=<") {
+		line.Text, r.InValue = trimmed, true
 	} else if r.InValue && (strings.HasPrefix(line.Text, " >") || strings.HasPrefix(line.Text, ">") || header.Starts(line.Text)) {
 		r.InValue = false
 	}

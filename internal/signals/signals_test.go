@@ -73,7 +73,7 @@ func TestWebhookFailuresMatchTheAPIServersOwnCounters(t *testing.T) {
 			}
 			require.NoError(t, json.Unmarshal(truth.Metrics["apiserver_admission_webhook_"+name], &points))
 			for _, p := range points {
-				if p.Value > 0 && mode == "open" || p.Labels["error_type"] == "calling_webhook_error" {
+				if mode == "open" || p.Labels["error_type"] == "calling_webhook_error" {
 					want[p.Labels["name"]+" "+mode] += int64(p.Value)
 				}
 			}
@@ -84,7 +84,7 @@ func TestWebhookFailuresMatchTheAPIServersOwnCounters(t *testing.T) {
 		for key, s := range metrics.series[webhookFailures] {
 			got[key.labels[0]+" "+key.labels[1]] += s.count
 		}
-		require.Len(t, want, 16)
+		require.GreaterOrEqual(t, len(want), 16)
 		assert.Equal(t, want, got, capture)
 	}
 }

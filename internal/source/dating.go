@@ -73,9 +73,13 @@ func (r *Reader) dateByPipe(next func() chunk, notAfter time.Time) (func() chunk
 	for size, began := 0, time.Now(); size < limits.MaxPipeLookAhead && time.Since(began) < 2*pause; {
 		c := next()
 		held, size = append(held, c), size+len(c.text)
-		if !ahead.Write(c.text) || c.err != nil || c.isPause() {
+		if !ahead.Write(c.text) && size >= chunkSize || c.err != nil || c.isPause() {
 			break
 		}
+	}
+	// The end comes with the last text, as from a file, so that the records still open keep their order.
+	if last := len(held) - 1; last > 0 && held[last].text == "" && held[last].err != nil {
+		held[last-1].err, held = held[last].err, held[:last]
 	}
 	return func() chunk {
 		if len(held) == 0 {
