@@ -26,6 +26,10 @@ linters:
         - optimitically # client-go's own spelling
   exclusions:
     generated: strict
+    rules:
+      - path: _test\.go$ # a test's stand-in must have the signature of the real thing
+        linters: [unparam]
+        text: is always nil
 
 formatters:
   enable:

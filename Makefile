@@ -1,7 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 TOOLS := $(CURDIR)/.tools
 LDFLAGS := -s -w -X github.com/klogscope/klogscope/internal/version.release=$(VERSION)
-GOBUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
+# Go 1.26 has a faster allocator for small objects, of which pdata makes a great many.
+ALLOCATOR ?= $(if $(filter go1.26%,$(shell go env GOVERSION)),GOEXPERIMENT=sizespecializedmalloc)
+GOBUILD := CGO_ENABLED=0 $(ALLOCATOR) go build -trimpath -ldflags '$(LDFLAGS)'
 TESTFLAGS ?=
 FUZZTIME ?= 2m
 
@@ -20,7 +22,7 @@ collector-source: $(TOOLS)/builder
 	@mkdir -p build
 	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml --skip-compilation
 	grep -v '^//go:build' cmd/otelcol-klog/heap.go >build/otelcol-klog/heap.go
-	# cp cmd/otelcol-klog/default.pgo build/otelcol-klog/
+	cp cmd/otelcol-klog/default.pgo build/otelcol-klog/
 
 demo: build
 	@go run ./internal/demo

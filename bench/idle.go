@@ -43,7 +43,7 @@ func measureIdle(dir string) error {
 		if records, _, countErr := received.count(); errors.Join(err, countErr) != nil || records != idleFiles*idleLines {
 			return errors.Join(fmt.Errorf("%s: %d records arrived", name, records), err, countErr)
 		}
-		fmt.Printf("  %-8s %6.1f millicores  %4d MiB\n", name, 1000*idle.Seconds()/idleTime.Seconds(), used.peakMiB)
+		fmt.Printf("  %-9s %6.1f millicores  %4d MiB\n", name, 1000*idle.Seconds()/idleTime.Seconds(), used.peakMiB)
 	}
 	return nil
 }

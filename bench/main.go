@@ -17,7 +17,7 @@ import (
 var (
 	megabytes = flag.Int("mb", 150, "size of the corpus")
 	runs      = flag.Int("runs", 5, "runs of each program, of which the median is shown")
-	only      = flag.String("only", "klog,vlagent,raw,regex,report,idle", "what to measure")
+	only      = flag.String("only", "klog,vlagent,raw,regex,processor,report,idle", "what to measure")
 	collector = flag.String("collector", "bin/otelcol-klog", "the collector to run")
 )
 
@@ -48,7 +48,7 @@ func measureAll(dir string) error {
 	}
 	fmt.Printf("Shipping %s\n", shipped)
 	costs := map[string][]cost{}
-	names := slices.DeleteFunc([]string{"klog", "vlagent", "raw", "regex"}, func(name string) bool { return !wanted(name) })
+	names := slices.DeleteFunc([]string{"klog", "vlagent", "raw", "regex", "processor"}, func(name string) bool { return !wanted(name) })
 	for range *runs {
 		for _, name := range names { // in turn, so that a noisy minute hits all alike
 			used, err := ship(name, shipped)
@@ -61,6 +61,10 @@ func measureAll(dir string) error {
 	for _, name := range names {
 		show(name, shipped.bytes, costs[name])
 	}
+	if raw, regex, processor := costs["raw"], costs["regex"], costs["processor"]; raw != nil && regex != nil && processor != nil {
+		over := func(costs []cost) float64 { return (costs[*runs/2].cpu - raw[*runs/2].cpu).Seconds() }
+		fmt.Printf("  Over raw, the processor adds %.2f CPU-seconds and the operators %.2f.\n", over(processor), over(regex))
+	}
 	if wanted("report") {
 		if err := measureReport(filepath.Join(dir, "report")); err != nil {
 			return err
@@ -72,9 +76,10 @@ func measureAll(dir string) error {
 	return nil
 }
 
+// show also sorts costs, by CPU.
 func show(name string, bytes int64, costs []cost) {
 	slices.SortFunc(costs, func(a, b cost) int { return int(a.cpu - b.cpu) })
 	speed := func(c cost) float64 { return float64(bytes) / 1e6 / c.cpu.Seconds() }
 	peak := slices.MaxFunc(costs, func(a, b cost) int { return int(a.peakMiB - b.peakMiB) }).peakMiB
-	fmt.Printf("  %-8s %6.1f MB per CPU-second (%.1f to %.1f)  %4d MiB\n", name, speed(costs[len(costs)/2]), speed(costs[len(costs)-1]), speed(costs[0]), peak)
+	fmt.Printf("  %-9s %6.1f MB per CPU-second (%.1f to %.1f)  %4d MiB\n", name, speed(costs[len(costs)/2]), speed(costs[len(costs)-1]), speed(costs[0]), peak)
 }

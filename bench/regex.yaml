@@ -1,5 +1,4 @@
 # Merged over raw.yaml: what one would write with file_log's operators to get part of the way.
-# The processor's benchmark runs all but the first two, which its own recipe needs as well.
 receivers:
   file_log:
     operators:

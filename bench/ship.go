@@ -47,7 +47,7 @@ func (s *sink) count() (records, spans int64, err error) {
 }
 
 func collectorCommand(name, glob, sinkURL string) *exec.Cmd {
-	configs := map[string][]string{"klog": {"klog"}, "raw": {"raw"}, "regex": {"raw", "regex"}}[name]
+	configs := map[string][]string{"klog": {"klog"}, "raw": {"raw"}, "regex": {"raw", "regex"}, "processor": {"raw", "processor"}}[name]
 	cmd := exec.Command(*collector, "--config=bench/base.yaml")
 	for _, config := range configs {
 		cmd.Args = append(cmd.Args, "--config=bench/"+config+".yaml")

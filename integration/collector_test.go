@@ -164,3 +164,15 @@ func TestMemoryLimiterRefusalsLoseNothing(t *testing.T) {
 	r.start("durable")
 	r.awaitBody("held back")
 }
+
+func TestAQueueSmallerThanABatchDoesNotStallTheReceiver(t *testing.T) {
+	r := newRig(t)
+	var want []string
+	for n := range 1000 {
+		want = append(want, fmt.Sprint(n))
+		r.write(marker(want[n]))
+	}
+	r.start("small-queue")
+	r.awaitBody("999")
+	assert.Equal(t, want, enginetest.Bodies(r.records()))
+}

@@ -124,7 +124,7 @@ func TestDataModelNamesEverything(t *testing.T) {
 		}
 	}
 	for _, name := range names {
-		assert.True(t, strings.Contains(page, "`"+name+"`"), name)
+		assert.Contains(t, page, "`"+name+"`")
 	}
 	for _, instrument := range signals.Instruments {
 		kind, labels := "counter", ""
@@ -135,7 +135,7 @@ func TestDataModelNamesEverything(t *testing.T) {
 			labels = "`" + strings.Join(instrument.Labels, "`, `") + "` "
 		}
 		row := fmt.Sprintf("| `%s` | %s | %s|", instrument.Name, kind, labels)
-		assert.True(t, strings.Contains(page, row), row)
+		assert.Contains(t, page, row)
 	}
 	assert.Len(t, table(page, "Metrics"), len(signals.Instruments))
 }

@@ -69,12 +69,12 @@ func appendString(line []byte, text string) []byte {
 		}
 		line = append(line, text[plain:i]...)
 		char, size := utf8.DecodeRuneInString(text[i:])
-		switch {
-		case char == '"' || char == '\\':
+		switch char {
+		case '"', '\\':
 			line = append(line, '\\', text[i])
-		case char == '\n':
+		case '\n':
 			line = append(line, `\n`...)
-		case char == '\t':
+		case '\t':
 			line = append(line, `\t`...)
 		default:
 			line = appendRune(line, char)

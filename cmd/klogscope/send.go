@@ -64,11 +64,11 @@ func (s *sendCommand) run(cmd *cobra.Command, args []string) (err error) {
 		if itemNames[signal] == "" {
 			return fmt.Errorf("--signals must list logs, traces or metrics, not %q", signal)
 		}
-		sender, err := send.New(signal, &s.flags, os.Getenv)
-		if err != nil {
-			return err
+		sender, badSettings := send.New(signal, &s.flags, os.Getenv)
+		if badSettings != nil {
+			return badSettings
 		}
-		defer sender.Close()
+		defer func() { err = errors.Join(err, sender.Close()) }()
 		senders[signal] = sender
 	}
 	if err := s.open(cmd, args); err != nil {

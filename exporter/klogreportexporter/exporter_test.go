@@ -35,7 +35,7 @@ func TestBadConfigurationNamesTheKey(t *testing.T) {
 	for key, value := range map[string]any{"path": "", "format": "pdf", "interval": "0s"} {
 		config := createDefaultConfig()
 		require.NoError(t, confmap.NewFromStringMap(map[string]any{key: value}).Unmarshal(config))
-		assert.ErrorContains(t, confmap.Validate(config), "'"+key+"'")
+		require.ErrorContains(t, confmap.Validate(config), "'"+key+"'")
 	}
 	assert.ErrorContains(t, create(t, t.TempDir(), time.Hour).Start(t.Context(), componenttest.NewNopHost()), "'path'")
 }

@@ -72,6 +72,9 @@ func (s *Source) observeDump(seen *sighting) {
 	case kind != stack.TypeFatalLog || !s.givesUp(seen.Record):
 		s.noteCrash(seen, kind, message)
 	}
+	if isNew && !slices.Contains(a.dumps, d) {
+		d.stacks = nil // it will not be shown
+	}
 }
 
 func (s *Source) noteCrash(seen *sighting, kind stack.Type, message string) {
@@ -82,22 +85,18 @@ func (s *Source) noteCrash(seen *sighting, kind stack.Type, message string) {
 	s.crash = s.analyzer.note(key{record.EventCrash, pattern(message), where}, seen)
 	if s.crash.crash == nil {
 		s.crash.crash = &crash{kind: stack.Type(s.dump.Type), message: keep(message, 2*limits.MaxLabel), dump: s.dump}
-		if !s.analyzer.keepDump(s.dump) {
-			s.dump.stacks = nil
-		}
+		s.analyzer.keepDump(s.dump)
 	}
 }
 
-func (a *Analyzer) keepDump(d *dump) bool {
+func (a *Analyzer) keepDump(d *dump) {
 	switch {
-	case len(d.stacks) == 0 && d.id == "":
-		return false
+	case d.id == "": // a fatal line with no stacks
 	case len(a.dumps) == limits.MaxDumps:
 		a.leftOut[leftDumps]++
-		return false
+	default:
+		a.dumps = append(a.dumps, d)
 	}
-	a.dumps = append(a.dumps, d)
-	return true
 }
 
 // stackText returns the body, or the pair in which a structured record holds its stack.

@@ -20,6 +20,8 @@ func BenchmarkStream(b *testing.B) {
 		{"cri", enginetest.CRI(text), false},
 		{"journal", wrappers["journal"](text), false},
 		{"json", enginetest.Capture(b, "v1.29.4/json-v2/kube-apiserver.log.gz"), false},
+		{"dump", enginetest.Capture(b, "v1.29.4/text/goroutine-debug2.txt.gz"), false},
+		{"dump-repair", enginetest.Capture(b, "v1.29.4/text/goroutine-debug2.txt.gz"), true},
 		{"flattened", strings.ReplaceAll(text, "\n", " "), true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -31,7 +33,7 @@ func BenchmarkStream(b *testing.B) {
 				s, got := engine.NewStream(options, record.Source{}), 0
 				s.Write(c.log)
 				s.Flush()
-				if s.Drain(func(*record.Record) { got++ }); got != want || got < 500 {
+				if s.Drain(func(*record.Record) { got++ }); got != want || got < 20 {
 					b.Fatalf("%d records, want %d", got, want)
 				}
 			}

@@ -95,10 +95,13 @@ type Dating struct {
 	first    clock.Stamp // of the first line that lacks a year
 }
 
+// HasYear reports whether the log tells its year.
+func (d *Dating) HasYear() bool { return d.evidence.Date != 0 }
+
 // Borrow takes the year, and the zone, that a log lacks from another that plainly covers the same
 // days. Without that, the components of one incident could end up years apart.
 func (d *Dating) Borrow(other *Dating) {
-	if other.evidence.Date == 0 || !d.first.Near(other.evidence.Date) {
+	if !other.HasYear() || !d.first.Near(other.evidence.Date) {
 		return
 	}
 	d.evidence.Date = cmp.Or(d.evidence.Date, other.evidence.Date)

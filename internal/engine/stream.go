@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -75,10 +76,7 @@ func (s *Stream) GuessedYear() (year int, guessed bool) {
 
 // Write takes the next part of the log, which may end anywhere.
 func (s *Stream) Write(text string) {
-	longest := limits.MaxLine
-	if s.options.MaxLine > 0 {
-		longest = s.options.MaxLine
-	}
+	longest := s.longest()
 	for text != "" {
 		line, rest, complete := strings.Cut(text, "\n")
 		if text = rest; len(s.partial) > 0 || !complete {
@@ -100,6 +98,8 @@ func (s *Stream) Write(text string) {
 	}
 }
 
+func (s *Stream) longest() int { return cmp.Or(s.options.MaxLine, limits.MaxLine) }
+
 // Envelope is what another receiver has learned of a line that it brought.
 type Envelope struct {
 	Time     clock.Stamp
@@ -117,9 +117,11 @@ func (s *Stream) WriteLines(text string, from Envelope) int {
 	first := s.number + 1
 	s.outer = from
 	s.reserved = Room{max(s.reserved.Attributes, from.Taken.Attributes), max(s.reserved.Bytes, from.Taken.Bytes)}
-	s.Write(text)
-	if !strings.HasSuffix(text, "\n") {
-		s.Write("\n")
+	if strings.IndexByte(text, '\n') < 0 && len(text) <= s.longest() {
+		s.add(text, false)
+	} else {
+		s.Write(text)
+		s.endLine()
 	}
 	s.outer = Envelope{}
 	return first

@@ -52,11 +52,10 @@ func (ws *writers) get(key envelope.Writer, stream record.Source) *writer {
 			return w
 		}
 	}
-	if len(all) == limits.MaxSources {
-		all = slices.Delete(all, 0, 1)
-	}
 	w := &writer{key: key, source: key.Source.Value().Within(stream)}
-	*ws = append(all, w)
+	if *ws = append(*ws, w); len(*ws) > limits.MaxSources {
+		*ws = slices.Delete(*ws, 0, 1)
+	}
 	return w
 }
 

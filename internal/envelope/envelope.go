@@ -10,6 +10,7 @@ import (
 	"github.com/klogscope/klogscope/internal/clock"
 	"github.com/klogscope/klogscope/internal/header"
 	"github.com/klogscope/klogscope/internal/record"
+	"github.com/klogscope/klogscope/internal/stack"
 )
 
 // Source is a writer named by a wrapper, interned so that comparing two is cheap. The zero value names none.
@@ -139,6 +140,8 @@ func (u *Unwrapper) unwrap(line *Line) {
 	case text == "":
 	case isPlainKlog(text):
 		line.Text = undouble(text)
+	case len(u.prefixes.shapes) == 0 && !u.table.Seen && (strings.HasPrefix(text, "Trace[") || stack.IsUnmistakable(text)):
+		line.Text = undouble(text)
 	case text[0] == '{' && (cutJournalJSON(line) || u.table.cutObject(line)), u.prefixes.startsBareRecord(text), u.table.cutRow(line):
 	case u.startSection(line):
 	case margin > 0 && continuesEntry(text):
@@ -229,7 +232,7 @@ func unescapeSyslog(line *Line) string {
 
 // PrefixLength returns the length of the envelope at the start of text, judged by that line alone.
 func PrefixLength(text string) int {
-	if text == "" || isPlainKlog(text) || text[0] == '{' || text[0] == '\t' {
+	if text == "" || isPlainKlog(text) || text[0] == '{' || strings.HasPrefix(text, "Trace[") || stack.IsUnmistakable(text) {
 		return 0
 	}
 	line := Line{Text: text}

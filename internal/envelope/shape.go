@@ -127,7 +127,7 @@ func isTechnical(name string) bool {
 
 func isName(word string) bool {
 	for i := range len(word) {
-		if c := word[i]; (c|0x20 < 'a' || c|0x20 > 'z') && c-'0' > 9 && !strings.Contains("-_./@()", word[i:i+1]) {
+		if c := word[i]; (c|0x20 < 'a' || c|0x20 > 'z') && c-'0' > 9 && strings.IndexByte("-_./@()", c) < 0 {
 			return false
 		}
 	}

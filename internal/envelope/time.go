@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -16,6 +17,8 @@ var monthNames = [12]string{
 	"jul juil lug lip čec tem hei июл лип", "aug aoû ago sie srp ağu elo авг сер", "sep set wrz zář eyl syy сен вер",
 	"oct okt ott out paź říj eki lok окт жов", "nov lis kas ноя лис", "dec déc dez dic des gru pro ara jou дек гру",
 }
+
+var weekdays = strings.Fields("Mon Tue Wed Thu Fri Sat Sun")
 
 var months = func() map[string]int {
 	byName := map[string]int{}
@@ -126,7 +129,7 @@ func (d *dateReader) read(word string) bool {
 	}
 	digits := strings.IndexFunc(word, unicode.IsDigit)
 	switch {
-	case len(word) == 3 && strings.Contains("Mon Tue Wed Thu Fri Sat Sun", word):
+	case slices.Contains(weekdays, word):
 		return true
 	case digits < 0:
 		if d.named || d.Month != 0 || len(word) > 18 || strings.IndexFunc(word, notLetter) >= 0 {
@@ -134,7 +137,7 @@ func (d *dateReader) read(word string) bool {
 		}
 		d.named, d.Month = true, monthOf(word)
 		return true
-	case digits == 1 && len(word) == 5 && strings.Contains("IWEF", word[:1]):
+	case digits == 1 && len(word) == 5 && strings.ContainsAny(word[:1], "IWEF"):
 		return d.readMonthDay(word[1:3], word[3:])
 	case digits > 0:
 		return false

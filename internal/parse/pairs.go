@@ -85,9 +85,8 @@ func cutValue(text string) (value record.Value, rest string, ok bool) {
 		return record.String(str), rest, true
 	}
 	if strings.HasPrefix(text, "< ") { // newlines flattened to spaces
-		if end := strings.Index(text, " >"); end > 0 {
-			return record.String(strings.TrimSpace(text[1:end])), text[end+2:], true
-		}
+		str, rest, _ := strings.Cut(text[1:], " >")
+		return record.String(strings.TrimSpace(str)), rest, true
 	}
 	// What is left is JSON or Go's %+v, which has spaces and no end marker.
 	end := skipBrackets(text)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klogscope/klogscope/internal/envelope"
 	"github.com/klogscope/klogscope/internal/header"
+	"github.com/klogscope/klogscope/internal/stack"
 	"github.com/klogscope/klogscope/internal/traceblock"
 )
 
@@ -18,6 +19,10 @@ func (r *Repairer) unflatten(line *envelope.Line) {
 	text := line.Text
 	prefix := envelope.PrefixLength(text)
 	var h header.Header
+	if stack.IsUnmistakable(text[prefix:]) {
+		r.pass(line)
+		return
+	}
 	if header.Parse(text[prefix:], &h) && h.Format == header.Klog {
 		r.Latest = timeOfYear(&h)
 	}
@@ -49,11 +54,10 @@ func (r *Repairer) unflatten(line *envelope.Line) {
 
 // mayBeFlat is the cheap test that a clean line fails.
 func mayBeFlat(message string, format header.Format) bool {
-	if format != header.Klog && format != header.JSON {
-		return len(message) > 40 && message[0] != '\t'
-	}
 	if _, rest, ok := traceblock.ID(message); ok {
 		message = rest
+	} else if format != header.Klog && format != header.JSON {
+		return len(message) > 40
 	}
 	for rest := message; ; {
 		at := strings.IndexByte(rest, ']')

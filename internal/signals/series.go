@@ -64,7 +64,7 @@ func (o *observation) find(instrument int, values labels) *series {
 	s := all[key]
 	if s == nil {
 		for i, value := range values {
-			key.labels[i] = record.Printable(limits.Prefix(value, limits.MaxLabel))
+			key.labels[i] = limits.Prefix(record.Printable(value), limits.MaxLabel)
 		}
 		s = all[key]
 	}

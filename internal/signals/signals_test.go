@@ -142,7 +142,7 @@ func TestLabelsAreShortAndPrintable(t *testing.T) {
 	metrics := Metrics{MaxSeries: limits.MaxSeries}
 	metrics.Observe(enginetest.Logs("api", failures("\x1b[2J"+strings.Repeat("é", 500))), now, 0)
 	for key := range metrics.series[webhookFailures] {
-		assert.Equal(t, "\uFFFD[2J"+strings.Repeat("é", 62), key.labels[0])
+		assert.Equal(t, "\uFFFD[2J"+strings.Repeat("é", 61), key.labels[0])
 	}
 	assert.Len(t, metrics.series[webhookFailures], 1)
 }

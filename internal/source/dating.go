@@ -26,17 +26,17 @@ func (r *Reader) Survey(logs []Log) {
 	}
 	_ = group.Wait() // reading the logs in earnest reports what is wrong with them
 
-	byFolder := map[string][]*engine.Dating{}
+	const maxLenders = 64 // in one folder, which keeps thousands of files from taking quadratic time
+	lenders := map[string][]engine.Dating{}
 	for _, log := range logs {
-		if log.dating != nil {
-			folder := filepath.Dir(log.Files[0])
-			byFolder[folder] = append(byFolder[folder], log.dating)
+		if folder := filepath.Dir(log.Files[0]); log.dating != nil && log.dating.HasYear() && len(lenders[folder]) < maxLenders {
+			lenders[folder] = append(lenders[folder], *log.dating)
 		}
 	}
-	for _, neighbours := range byFolder {
-		for _, dating := range neighbours {
-			for _, other := range neighbours {
-				dating.Borrow(other)
+	for _, log := range logs {
+		for _, lender := range lenders[filepath.Dir(log.Files[0])] {
+			if log.dating != nil {
+				log.dating.Borrow(&lender)
 			}
 		}
 	}

@@ -220,6 +220,19 @@ func IsFrame(line string) bool {
 	return text != "" && (isCall(text) || isLocation(text) || strings.HasPrefix(text, "created by "))
 }
 
+// IsUnmistakable is a quick test for a line of a traceback with nothing before it and no other line joined to it.
+func IsUnmistakable(line string) bool {
+	switch {
+	case line == "":
+		return false
+	case line[0] == '\t':
+		return true
+	case strings.HasPrefix(line, "goroutine "):
+		return strings.IndexByte(line, ']') == len(line)-len("]:")
+	}
+	return (strings.HasPrefix(line, "created by ") || isCall(line)) && strings.IndexByte(line, ':') < 0
+}
+
 // LastBoundary returns where the last goroutine in text begins, or -1.
 func LastBoundary(text string) int {
 	for end := len(text); end > 0; {

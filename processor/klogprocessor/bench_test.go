@@ -6,17 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/entry"
-	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/operator"
-	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/operator/output/drop"
-	_ "github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/operator/parser/keyvalue"
-	_ "github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/operator/parser/regex"
-	_ "github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/operator/transformer/add"
-	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/pipeline"
 	"github.com/stretchr/testify/require"
-	"go.opentelemetry.io/collector/component/componenttest"
-	"go.opentelemetry.io/collector/confmap"
-	"go.opentelemetry.io/collector/confmap/confmaptest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/processor/processortest"
@@ -48,8 +38,6 @@ func joinedRecords(b *testing.B) []any {
 	return records
 }
 
-// Neither benchmark times the making of its input. The operators' output would still have to be
-// converted to pdata, which the processor's time includes.
 func BenchmarkProcessor(b *testing.B) {
 	p, err := NewFactory().CreateLogs(b.Context(), processortest.NewNopSettings(metadata.Type), createDefaultConfig(), consumertest.NewNop())
 	require.NoError(b, err)
@@ -64,36 +52,6 @@ func BenchmarkProcessor(b *testing.B) {
 		for _, logs := range batches {
 			if err := p.ConsumeLogs(context.Background(), logs); err != nil || first(logs).At(0).SeverityText() == "" {
 				b.Fatal("not parsed", err)
-			}
-		}
-	}
-}
-
-func BenchmarkRegexOperators(b *testing.B) {
-	file, err := confmaptest.LoadConf(enginetest.Path("bench", "regex.yaml"))
-	require.NoError(b, err)
-	var config struct {
-		Operators []operator.Config `mapstructure:"operators"`
-	}
-	const envelopeOperators = 2
-	operators := file.Get("receivers::file_log::operators").([]any)[envelopeOperators:]
-	require.NoError(b, confmap.NewFromStringMap(map[string]any{"operators": operators}).Unmarshal(&config))
-	end, err := drop.NewConfig("end").Build(componenttest.NewNopTelemetrySettings())
-	require.NoError(b, err)
-	built, err := pipeline.Config{Operators: config.Operators, DefaultOutput: end}.Build(componenttest.NewNopTelemetrySettings())
-	require.NoError(b, err)
-	head := built.Operators()[slices.IndexFunc(built.Operators(), func(o operator.Operator) bool { return o.ID() == "header" })]
-	records := joinedRecords(b)
-	for b.Loop() {
-		b.StopTimer()
-		var entries []*entry.Entry
-		for _, text := range records {
-			entries = append(entries, &entry.Entry{Body: text})
-		}
-		b.StartTimer()
-		for some := range slices.Chunk(entries, batchSize) {
-			if _ = head.ProcessBatch(context.Background(), some); some[0].Severity == entry.Default {
-				b.Fatal("not parsed")
 			}
 		}
 	}

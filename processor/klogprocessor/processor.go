@@ -2,6 +2,7 @@ package klogprocessor
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -64,6 +65,9 @@ func (p *klogProcessor) feed(resource pcommon.Resource, scope plog.ScopeLogs, re
 		}
 		if !s.fed {
 			s.NotAfter(observed(log))
+			if len(fed) == 0 { // most batches are of one stream
+				s.inputs = slices.Grow(s.inputs, scope.LogRecords().Len()-index)
+			}
 			s.fed, fed = true, append(fed, s)
 		}
 		if s.wants(log, text, field) {

@@ -32,13 +32,14 @@ type stream struct {
 
 // wants reports whether a line is ours: it starts a record, or goes on with one.
 func (s *stream) wants(log plog.LogRecord, text, field string) bool {
-	switch {
-	case startsRecord(text, field):
+	switch held := s.Held(); {
+	case s.identified && held.Records > 0, startsRecord(text, field):
 		return true
-	case s.Held().Records == 0 || log.SeverityNumber() != plog.SeverityNumberUnspecified && !s.identified:
+	case held.Records == 0 || log.SeverityNumber() != plog.SeverityNumberUnspecified:
 		return false
+	default:
+		return held.Unfinished || text == "" || strings.IndexByte(" \t[", text[0]) >= 0 || stack.Continues(text)
 	}
-	return s.identified || text == "" || strings.IndexByte(" \t[", text[0]) >= 0 || stack.Continues(text) || s.Held().Unfinished
 }
 
 // startsRecord is true of all that journald brings, where etcd writes with no header at all.

@@ -45,7 +45,9 @@ type klogReceiver struct {
 	files map[string]*file // by path
 
 	heldBytes atomic.Int64
-	stopping  atomic.Bool
+	// batchLimit is 0 unless an exporter's queue has proved smaller than a batch.
+	batchLimit atomic.Int64
+	stopping   atomic.Bool
 	// abandoned is set when shutdown interrupted a delivery. The streams are then ahead of what
 	// was delivered, so the last checkpoint must stay.
 	abandoned atomic.Bool

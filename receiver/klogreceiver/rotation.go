@@ -125,15 +125,14 @@ func (r *klogReceiver) followRotation(ctx context.Context, f *file, next string)
 
 func (r *klogReceiver) readRest(ctx context.Context, f *file, content io.Reader) error {
 	_, err := io.CopyN(io.Discard, content, f.Offset)
-	for buffer := make([]byte, rotatedChunk); err == nil; {
-		if ctx.Err() != nil {
-			r.abandoned.Store(true)
-			return nil
-		}
+	for buffer := make([]byte, rotatedChunk); err == nil && ctx.Err() == nil; {
 		var n int
 		n, err = content.Read(buffer)
 		f.Offset += int64(n)
 		r.read(ctx, f, string(buffer[:n]))
+	}
+	if ctx.Err() != nil {
+		r.abandoned.Store(true)
 	}
 	if errors.Is(err, io.EOF) {
 		return nil

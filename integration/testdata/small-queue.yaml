@@ -1,0 +1,3 @@
+exporters:
+  otlp_http:
+    sending_queue: {sizer: items, queue_size: 100}
