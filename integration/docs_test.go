@@ -34,7 +34,7 @@ import (
 
 func doc(t *testing.T, path string) string { return enginetest.File(t, enginetest.Path(path)) }
 
-var tableRow = regexp.MustCompile("(?m)^\\| `([^`]+)` \\| ?`?([^|`]*)`? ?\\|")
+var tableRow = regexp.MustCompile("(?m)^\\| `([^`]+)` \\|([^|]*)\\|")
 
 // table returns the second cell of each row under a heading, by the first.
 func table(page, heading string) map[string]string {
@@ -42,7 +42,7 @@ func table(page, heading string) map[string]string {
 	section, _, _ = strings.Cut(section, "\n## ")
 	cells := map[string]string{}
 	for _, row := range tableRow.FindAllStringSubmatch(section, -1) {
-		cells[row[1]] = strings.TrimSpace(row[2])
+		cells[row[1]] = strings.Trim(row[2], " `")
 	}
 	return cells
 }
