@@ -119,12 +119,16 @@ func capture(pattern *regexp.Regexp, text string, captures *record.Attrs) bool {
 		return pattern.MatchString(text)
 	}
 	bounds := pattern.FindStringSubmatchIndex(text)
+	if bounds == nil {
+		return false
+	}
+	*captures = slices.Grow(*captures, pattern.NumSubexp())
 	for i, name := range pattern.SubexpNames() {
-		if bounds != nil && name != "" && bounds[2*i] >= 0 {
+		if name != "" && bounds[2*i] >= 0 {
 			captures.AddStr(name, text[bounds[2*i]:bounds[2*i+1]])
 		}
 	}
-	return bounds != nil
+	return true
 }
 
 // describe appends the attributes of a match.
