@@ -79,12 +79,21 @@ func Digits(s string) int {
 	return n
 }
 
+// TwoDigits is Digits(s[:2]) without the loop. A line with an envelope has ten such numbers.
+func TwoDigits(s string) int {
+	tens, units := s[0]-'0', s[1]-'0'
+	if tens > 9 || units > 9 {
+		return -1
+	}
+	return int(tens)*10 + int(units)
+}
+
 // ScanClock reads "15:04:05" and any fraction from the start of s. It returns the bytes used, or 0.
 func ScanClock(s string) (time.Duration, int) {
 	if len(s) < 8 || s[2] != ':' || s[5] != ':' {
 		return 0, 0
 	}
-	hour, minute, second := Digits(s[:2]), Digits(s[3:5]), Digits(s[6:8])
+	hour, minute, second := TwoDigits(s), TwoDigits(s[3:]), TwoDigits(s[6:])
 	if uint(hour) > 23 || uint(minute) > 59 || uint(second) > 60 {
 		return 0, 0
 	}
@@ -131,7 +140,7 @@ func ScanDateTime(s string) (Stamp, int) {
 	if len(s) < 19 || s[4] != s[7] || s[4] != '-' && s[4] != '/' || s[10] != 'T' && s[10] != ' ' {
 		return Stamp{}, 0
 	}
-	stamp := Stamp{Year: Digits(s[:4]), Month: Digits(s[5:7]), Day: Digits(s[8:10])}
+	stamp := Stamp{Year: Digits(s[:4]), Month: TwoDigits(s[5:]), Day: TwoDigits(s[8:])}
 	var n int
 	if stamp.Clock, n = ScanClock(s[11:]); n == 0 || stamp.Year < minYear || !stamp.Valid() {
 		return Stamp{}, 0

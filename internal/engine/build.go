@@ -45,7 +45,7 @@ func (s *Stream) build(entry *assemble.Entry, use func(*record.Record)) {
 	b, h := &s.builder, &entry.Header
 	s.clean(entry)
 	b.message.Parse(entry.Text, h)
-	b.entry, b.writer = entry, s.writers.get(entry.Writer, s.source)
+	b.entry, b.writer = entry, s.writers.get(entry.Writer, &s.source)
 	b.id, b.limit, b.unlisted, b.isDump = [16]byte{}, entry.Limit, 0, false
 	b.Record = record.Record{Severity: h.Severity, Body: b.message.Text, Attrs: b.Attrs[:0], Source: &b.writer.source, Line: entry.Number}
 

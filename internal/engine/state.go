@@ -54,6 +54,6 @@ func (s *Stream) Restore(state *State) {
 		s.repairer.State = state.Repair
 	}
 	for _, saved := range state.Writers {
-		s.writers.get(envelope.Writer{Source: envelope.NewSource(saved.Source), IOStream: saved.IOStream}, s.source).memory = saved.memory
+		s.writers.get(envelope.Writer{Source: envelope.NewSource(saved.Source), IOStream: saved.IOStream}, &s.source).memory = saved.memory
 	}
 }

@@ -43,8 +43,11 @@ type parts struct {
 // writers holds the latest writer last.
 type writers []*writer
 
-func (ws *writers) get(key envelope.Writer, stream record.Source) *writer {
+func (ws *writers) get(key envelope.Writer, stream *record.Source) *writer {
 	all := *ws
+	if last := len(all) - 1; last >= 0 && all[last].key == key {
+		return all[last]
+	}
 	for i, w := range slices.Backward(all) {
 		if w.key == key {
 			copy(all[i:], all[i+1:])
@@ -52,7 +55,7 @@ func (ws *writers) get(key envelope.Writer, stream record.Source) *writer {
 			return w
 		}
 	}
-	w := &writer{key: key, source: key.Source.Value().Within(stream)}
+	w := &writer{key: key, source: key.Source.Value().Within(*stream)}
 	if *ws = append(*ws, w); len(*ws) > limits.MaxSources {
 		*ws = slices.Delete(*ws, 0, 1)
 	}

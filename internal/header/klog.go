@@ -58,7 +58,7 @@ func scanKlogTime(line string, h *Header) int {
 	if h.Severity = klogSeverity[line[0]]; h.Severity == record.NoSeverity {
 		return 0
 	}
-	h.Time = clock.Stamp{Month: clock.Digits(line[1:3]), Day: clock.Digits(line[3:5])}
+	h.Time = clock.Stamp{Month: clock.TwoDigits(line[1:]), Day: clock.TwoDigits(line[3:])}
 	var n int
 	if h.Time.Clock, n = clock.ScanClock(line[6:]); n == 0 || !h.Time.Valid() {
 		return 0

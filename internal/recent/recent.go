@@ -17,7 +17,7 @@ type IDs struct {
 	// Replays and Forgotten count the ids recognised, and those that left the window. The caller resets them.
 	Replays, Forgotten int64
 
-	young, old map[uint64]struct{}
+	young, old set
 }
 
 // Seen reports whether the record with this uid has come from the writer before, and remembers it.
@@ -47,16 +47,15 @@ func (ids *IDs) SeenBatch(writer uint64, records plog.LogRecordSlice) bool {
 }
 
 func (ids *IDs) seen(id uint64) bool {
-	_, young := ids.young[id]
-	if _, old := ids.old[id]; young || old {
+	if ids.young.has(id) || ids.old.has(id) {
 		ids.Replays++
 		return true
 	}
-	if ids.young == nil || len(ids.young) == limits.MaxRecentIDs {
-		ids.Forgotten += int64(len(ids.old))
-		ids.old, ids.young = ids.young, map[uint64]struct{}{}
+	if ids.young.len == limits.MaxRecentIDs {
+		ids.Forgotten += int64(ids.old.len)
+		ids.old, ids.young = ids.young, set{}
 	}
-	ids.young[id] = struct{}{}
+	ids.young.add(id)
 	return false
 }
 

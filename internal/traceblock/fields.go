@@ -93,12 +93,13 @@ func clientValueEnd(text string, later []string, first bool) int {
 func lastKey(text, key string) int {
 	last := -1
 	for at := 0; ; {
-		found := strings.Index(text[at:], key)
-		if found < 0 {
+		comma := strings.IndexByte(text[at:], ',')
+		if comma < 0 {
 			return last
 		}
-		if at += found + len(key); at > len(key) && text[at-len(key)-1] == ',' && strings.HasPrefix(text[at:], ":") {
-			last = at - len(key) - 1
+		at += comma + 1
+		if end := at + len(key); end < len(text) && text[end] == ':' && text[at:end] == key {
+			last = at - 1
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package traceblock
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -35,9 +36,11 @@ func Operation(name string) string {
 
 // Failure returns the error that a span's fields report, or "".
 func (s *Span) Failure() string {
-	for _, key := range [...]string{"err", "error"} {
-		if text := Field(s.Fields, key); text != "" && text != "<nil>" {
-			return text
+	if strings.HasPrefix(s.Fields, "err") || strings.Contains(s.Fields, ",err") {
+		for key, text := range Fields(s.Fields) {
+			if (key == "err" || key == "error") && text != "" && text != "<nil>" {
+				return text
+			}
 		}
 	}
 	if s.Step && strings.HasSuffix(s.Name, " failed") {
@@ -79,23 +82,26 @@ func (t *Tree) Verb() string { return Field(t.Fields, "verb") }
 func (t *Tree) Resource(i int) string {
 	for ; i >= 0; i = t.Spans[i].Parent {
 		span := &t.Spans[i]
-		if resource := Field(span.Fields, "resource"); resource != "" {
-			if _, plural, ok := strings.Cut(resource, "Resource="); ok {
-				return plural
+		var key, url, kind string
+		for name, value := range Fields(span.Fields) {
+			switch {
+			case name == "resource" && value != "":
+				return resourceOfField(value)
+			case name == "key":
+				key = cmp.Or(key, value)
+			case name == "url":
+				url = cmp.Or(url, value)
+			case name == "type":
+				kind = cmp.Or(kind, value)
 			}
-			resource, _, _ = strings.Cut(resource, ".")
-			return resource
-		}
-		if key := Field(span.Fields, "key"); key != "" {
-			return ResourceOfKey(key)
-		}
-		if url := Field(span.Fields, "url"); url != "" {
-			return resourceOfURL(url)
-		}
-		if kind := Field(span.Fields, "type"); kind != "" {
-			return resourceOfType(kind)
 		}
 		switch _, detail, _ := strings.Cut(span.Name, " "); {
+		case key != "":
+			return ResourceOfKey(key)
+		case url != "":
+			return resourceOfURL(url)
+		case kind != "":
+			return resourceOfType(kind)
 		case strings.HasPrefix(detail, "/"):
 			return resourceOfURL(detail)
 		case strings.HasPrefix(detail, "etcd3: /"):
@@ -105,6 +111,15 @@ func (t *Tree) Resource(i int) string {
 		}
 	}
 	return ""
+}
+
+// resourceOfField turns "deployments.apps" or "apps/v1, Resource=deployments" into "deployments".
+func resourceOfField(value string) string {
+	if _, plural, ok := strings.Cut(value, "Resource="); ok {
+		return plural
+	}
+	plural, _, _ := strings.Cut(value, ".")
+	return plural
 }
 
 // ResourceOfKey turns an etcd key such as "/registry/example.com/widgets/ns/a" into "widgets".
