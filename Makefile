@@ -48,8 +48,8 @@ bench: build $(TOOLS)/vlagent
 
 pgo: collector-source
 	grep -v '^//go:build' cmd/otelcol-klog/profile.go >build/otelcol-klog/profile.go
-	cd build/otelcol-klog && $(GOBUILD) -o /tmp/otelcol-klog-profiled .; status=$$?; rm profile.go; exit $$status
-	PROFILE=build/default.pgo go run ./bench -collector /tmp/otelcol-klog-profiled -only klog -runs 1 -mb 1000
+	cd build/otelcol-klog && $(GOBUILD) -o ../otelcol-klog-profiled .; status=$$?; rm profile.go; exit $$status
+	PROFILE=build/default.pgo go run ./bench -collector build/otelcol-klog-profiled -only klog -runs 1 -mb 1000
 	test -s build/default.pgo && mv build/default.pgo cmd/otelcol-klog/default.pgo
 
 $(TOOLS)/builder: PACKAGE := go.opentelemetry.io/collector/cmd/builder

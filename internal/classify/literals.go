@@ -17,12 +17,15 @@ const (
 // literals finds which of many strings occur in a text, in one pass that compares almost nothing.
 type literals struct {
 	all    []string
-	filter [1 << 10]uint64 // a bit for the hash of each gram
-	grams  map[uint64][]place
-	short  []int // literals too short to index
+	filter [1 << 10]uint64  // a bit for the hash of each gram
+	places [1 << 10][]place // by the filter's word
+	short  []int            // literals too short to index
 }
 
-type place struct{ literal, offset int }
+type place struct {
+	gram            uint64
+	literal, offset int
+}
 
 func gramAt(text string, at int) uint64 {
 	b := text[at : at+gramSize]
@@ -41,14 +44,11 @@ func (l *literals) add(literal string) {
 		l.short = append(l.short, id)
 		return
 	}
-	if l.grams == nil {
-		l.grams = map[uint64][]place{}
-	}
 	for offset := range stride {
 		gram := gramAt(literal, offset)
 		word, mask := bitOf(gram)
 		l.filter[word] |= mask
-		l.grams[gram] = append(l.grams[gram], place{id, offset})
+		l.places[word] = append(l.places[word], place{gram, id, offset})
 	}
 }
 
@@ -56,11 +56,12 @@ func (l *literals) add(literal string) {
 func (l *literals) find(text string, found []int) []int {
 	for at := 0; at+gramSize <= len(text); at += stride {
 		gram := gramAt(text, at)
-		if word, mask := bitOf(gram); l.filter[word]&mask == 0 {
+		word, mask := bitOf(gram)
+		if l.filter[word]&mask == 0 {
 			continue
 		}
-		for _, p := range l.grams[gram] {
-			if p.offset <= at && strings.HasPrefix(text[at-p.offset:], l.all[p.literal]) && !slices.Contains(found, p.literal) {
+		for _, p := range l.places[word] {
+			if p.gram == gram && p.offset <= at && strings.HasPrefix(text[at-p.offset:], l.all[p.literal]) && !slices.Contains(found, p.literal) {
 				found = append(found, p.literal)
 			}
 		}
