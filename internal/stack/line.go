@@ -256,12 +256,15 @@ func Count(text string) int {
 	total := 0
 	for line := range strings.Lines(text) {
 		var g Goroutine
-		if line = trim(line); parseHeader(line, &g) || parseGroupHeader(line, &g) || parseTrailingHeader(line, &g) {
+		if line = unmarked(line); parseHeader(line, &g) || parseGroupHeader(line, &g) || parseTrailingHeader(line, &g) {
 			total += g.Count
 		}
 	}
 	return total
 }
+
+// unmarked trims a line, and the mark that Ginkgo puts on the frames that it suspects.
+func unmarked(line string) string { return strings.TrimPrefix(trim(line), "> ") }
 
 // parseTrailingHeader finds a header that ends a message's line, as in "stack: goroutine 1 [running]:".
 func parseTrailingHeader(text string, g *Goroutine) bool {

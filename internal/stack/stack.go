@@ -100,21 +100,21 @@ type parser struct {
 }
 
 func (p *parser) read(line string) {
-	text := strings.TrimPrefix(trim(line), "> ") // Ginkgo marks the frames that it suspects
+	text := unmarked(line)
 	var g Goroutine
 	switch {
 	case text == "":
 		p.inMessage = p.inMessage && (p.messageStart == p.messageEnd || p.Type == TypePanic)
 	case parseHeader(text, &g) || parseGroupHeader(text, &g):
 		p.openGoroutine(g)
+	case parseTrailingHeader(text, &g):
+		p.readUpTo(strings.LastIndex(line, "goroutine "))
+		p.openGoroutine(g)
 	case p.current != nil && p.readFrame(text):
 		p.current.Text = p.text[p.textStart:p.end]
 	case isStackTitle(text):
 		p.openGoroutine(Goroutine{State: strings.TrimSuffix(text, ":")})
 	case p.Type == TypeNone && len(p.Goroutines) == 0 && p.readOpener(line):
-	case parseTrailingHeader(text, &g):
-		p.start += strings.LastIndex(line, "goroutine ")
-		p.openGoroutine(g)
 	case p.inMessage:
 		p.readMessage(text)
 	case p.current == nil && p.Type != TypeTestPanic && (isLocation(text) || isCall(text)):
@@ -122,6 +122,15 @@ func (p *parser) read(line string) {
 		p.readFrame(text)
 		p.current.Text = line
 	}
+}
+
+// readUpTo skips the first n bytes of the line, which may open the dump.
+func (p *parser) readUpTo(n int) {
+	end := p.end
+	if p.end = p.start + n; p.Type == TypeNone && len(p.Goroutines) == 0 {
+		p.readOpener(p.text[p.start:p.end])
+	}
+	p.start, p.end = p.end, end
 }
 
 func isLocation(text string) bool {

@@ -125,6 +125,20 @@ main.ancestor(...)
 	assert.Equal(t, stack.Frame{Function: "main.start", File: "/src/start.go", Line: 3}, dump.Goroutines[0].CreatedBy)
 }
 
+func TestAHeaderAtTheEndOfAnyLineOpensAGoroutine(t *testing.T) {
+	for _, before := range []string{"stack: ", "> ", "# ", "created by x ", "... ", "Read at 0x1 by ", "panic: boom "} {
+		text := "goroutine 1 [running]:\n" + before + "goroutine 2 [select]:\nmain.f()\n\t/a/b.go:3"
+		dump := stack.Parse(text)
+		require.Equal(t, 2, dump.Count(), before)
+		require.Equal(t, 2, stack.Count(text), before)
+		require.Equal(t, []stack.Frame{{Function: "main.f", File: "/a/b.go", Line: 3}}, dump.Goroutines[1].Frames, before)
+	}
+	dump := stack.Parse("panic: boom goroutine 2 [running]:\nmain.f()")
+	require.Equal(t, stack.TypePanic, dump.Type)
+	require.Equal(t, "boom", dump.Message)
+	require.Equal(t, 1, dump.Count())
+}
+
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"crashes", "test-output", "requested-dumps"} {
 		f.Add(enginetest.File(f, enginetest.Path("internal", "engine", "testdata", "formats", name+".log")))
