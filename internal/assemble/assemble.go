@@ -218,11 +218,12 @@ type SavedLane struct {
 	Severity  record.Severity `json:"severity,omitempty"`
 }
 
-// Save returns the writers that are within a record, or may resume a dump.
+// Save returns the writers that are within a record, or may resume a dump. The latest writer stays
+// last among them even if it does neither, because InRecord asks that one.
 func (a *Assembler) Save() []SavedLane {
 	var saved []SavedLane
-	for _, l := range a.lanes {
-		if l.Phase != phaseNone || l.Resumable > 0 || l.MidLine {
+	for i, l := range a.lanes {
+		if l.Phase != phaseNone || l.Resumable > 0 || l.MidLine || i == len(a.lanes)-1 && len(saved) > 0 {
 			saved = append(saved, SavedLane{l.entry.Save([]byte(l.text())), l.Progress, l.entry.Continues, l.entry.Header.Severity})
 		}
 	}
