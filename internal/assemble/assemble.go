@@ -113,7 +113,8 @@ func (a *Assembler) extend(l *lane, line *envelope.Line) {
 		a.emit(l)
 		if tail != "" {
 			l.carryOn(line)
-			l.entry.Text, l.entry.Number = tail, max(line.Number-1-strings.Count(tail, "\n")-l.Blanks, 0)
+			l.setText(tail)
+			l.entry.Number = max(line.Number-1-strings.Count(tail, "\n")-l.Blanks, 0)
 		}
 	}
 	if !l.open {
@@ -237,8 +238,9 @@ func (a *Assembler) Restore(saved []SavedLane) {
 		l := a.lane(line.Writer)
 		l.Progress, l.open = saved[i].Progress, line.Text != ""
 		l.entry = Entry{Line: line, Continues: saved[i].Continues, Header: header.Header{Severity: saved[i].Severity}}
-		if first, _, _ := strings.Cut(line.Text, "\n"); l.open && !l.entry.Continues {
-			header.Parse(first, &l.entry.Header)
+		l.setText(line.Text)
+		if l.open && !l.entry.Continues {
+			header.Parse(l.entry.Text, &l.entry.Header)
 		}
 	}
 }

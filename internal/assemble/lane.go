@@ -15,7 +15,7 @@ const maxBlanks = 8
 type lane struct {
 	Progress
 	open  bool
-	entry Entry  // its Text is the first line, or all that was restored
+	entry Entry  // its Text is the first line
 	more  []byte // the later lines, each after a newline
 	owned bool   // whether the entry's strings are copies
 }
@@ -27,6 +27,11 @@ func (l *lane) text() string {
 		return l.entry.Text
 	}
 	return l.entry.Text + string(l.more)
+}
+
+func (l *lane) setText(text string) {
+	l.entry.Text, _, _ = strings.Cut(text, "\n")
+	l.more = append(l.more[:0], text[len(l.entry.Text):]...)
 }
 
 func (l *lane) append(text string) {
