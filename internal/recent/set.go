@@ -13,7 +13,7 @@ const setSlots = limits.MaxRecentIDs * 3 / 2
 var scatter = maphash.MakeSeed()
 
 // set holds up to limits.MaxRecentIDs hashes. A search touches one place in memory, where a map of
-// this size touches several and takes three times as long.
+// this size touches several.
 type set struct {
 	slots []uint64 // 0 marks a free one
 	len   int
